@@ -1,0 +1,1 @@
+mloadc_component(frontend_query mloadc_frontend)

@@ -1,0 +1,1 @@
+mloadc_component(frontend_syntax mloadc_frontend)

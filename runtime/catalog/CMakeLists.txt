@@ -1,0 +1,1 @@
+mloadc_component(runtime_catalog mloadc_runtime table.cpp)

@@ -1,0 +1,101 @@
+// What the dictionary knows of a table or view. Expressions stay SQL text, which the compiler parses.
+#pragma once
+
+#include "runtime/values/operation.h"
+#include "runtime/values/row.h"
+#include "runtime/values/type.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+struct TableName {
+  std::string database;
+  std::string name;
+
+  /// Letter case does not count.
+  bool operator==(const TableName &other) const;
+  /// `database.name`, as written.
+  std::string text() const;
+  /// Equal for equal names, and only for those.
+  std::string key() const;
+};
+
+struct Identity {
+  bool always = false;
+  bool cycle = false;
+  int64_t start = 1;
+  int64_t increment = 1;
+  int64_t minimum = 0;
+  int64_t maximum = 0;
+
+  bool operator==(const Identity &) const = default;
+};
+
+struct Column {
+  std::string name;
+  Type type;
+  bool notNull = false;
+  std::string defaultSql; ///< empty if there is no default
+  std::optional<Identity> identity;
+  uint32_t number = 0; ///< set by the store, from 1; it outlives ALTER TABLE and is never reused
+};
+
+struct Index {
+  std::string name;
+  std::vector<uint16_t> columns; ///< positions in the table
+  bool unique = false;
+};
+
+struct Reference {
+  std::vector<uint16_t> columns;
+  TableName parent;
+  bool enforced = true; ///< not WITH NO CHECK OPTION
+};
+
+/// Stored in the dictionary: add at the end. Triggers and join and hash indexes are only recorded.
+enum class ObjectKind : uint8_t { Table, View, Macro, Trigger, JoinIndex, HashIndex };
+enum class TableRole : uint8_t { User, Work, Error, Log, Journal };
+
+struct Table {
+  TableName name;
+  uint64_t id = 0; ///< set by the store; never reused
+  ObjectKind kind = ObjectKind::Table;
+  TableRole role = TableRole::User;
+  std::vector<Column> columns;
+  bool multiset = false;
+  Index primaryIndex; ///< no columns for NO PRIMARY INDEX
+  std::vector<Index> secondaryIndexes;
+  std::vector<std::string> checks;
+  std::vector<std::string> partitioning;     ///< an expression for each level
+  std::vector<uint16_t> partitioningColumns; ///< those that they name
+  bool columnPartitioned = false;
+  std::vector<Reference> references;
+  bool fallback = false;
+  uint8_t beforeImages = 0; ///< copies in the permanent journal: 0, 1 or 2
+  uint8_t afterImages = 0;
+  std::optional<TableName> journal;
+  uint32_t blockBytes = 0; ///< DATABLOCKSIZE; 0 for the store's default
+
+  std::string definitionSql;       ///< the CREATE statement of what is not a table
+  std::string definitionDatabase;  ///< the default database when it was created
+  std::vector<TableName> subjects; ///< the tables that a trigger or a join or hash index is on
+
+  std::optional<uint16_t> findColumn(std::string_view columnName) const;
+  RowLayout rowLayout() const;
+};
+
+/// What code compiled for `expected` would get wrong in `found`, naming the column; nothing if it is safe.
+std::optional<std::string> firstDifference(const Table &expected, const Table &found);
+
+/// Definitions by name: a store's, a schema file's, or those that a script's own DDL has made so far.
+class Catalog {
+public:
+  virtual ~Catalog() = default;
+  virtual std::optional<Table> findTable(const TableName &name) = 0;
+  virtual std::vector<Table> allTables() = 0;
+};
+
+} // namespace mloadc

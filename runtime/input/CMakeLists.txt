@@ -1,0 +1,1 @@
+mloadc_component(runtime_input mloadc_runtime)

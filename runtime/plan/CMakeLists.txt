@@ -1,0 +1,1 @@
+mloadc_component(runtime_plan mloadc_runtime)

@@ -1,0 +1,59 @@
+// Where an import's records come from, and how they are framed.
+#pragma once
+
+#include "runtime/values/type.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+enum class RecordFormat : uint8_t { FastLoad, Binary, Text, Unformat, VarText };
+enum class QuoteMode : uint8_t { No, Optional, Yes };
+enum class TrimMode : uint8_t { None, Leading, Trailing, Both };
+
+/// A field or filler that takes input. A delimited record has an item for each, in order.
+struct FieldSpec {
+  std::string name;
+  Type type;             ///< its length counts bytes
+  uint32_t position = 0; ///< from 1, after the indicator bytes; 0 follows the field before
+  bool filler = false;
+};
+
+struct ContinueIf {
+  uint32_t position = 1;
+  std::string value;
+};
+
+struct InmodSpec {
+  std::string module;
+  std::string parameters;
+  bool fastLoadStyle = false; ///< BLKEXIT's conventions: FastLoad, or USING (FDLINMOD)
+};
+
+struct InputSpec {
+  std::string file; ///< as the script has it; empty if an INMOD is the source, `*` for standard input
+  std::optional<InmodSpec> inmod;
+  RecordFormat format = RecordFormat::FastLoad;
+  bool formatGiven = false;
+  uint64_t firstRecord = 1;
+  uint64_t lastRecord = UINT64_MAX;
+
+  std::vector<FieldSpec> fields;
+  bool indicators = false;
+  std::optional<ContinueIf> continueIf;
+
+  std::string delimiter = "|";
+  QuoteMode quote = QuoteMode::No;
+  std::string openQuote = "\"";
+  std::string closeQuote = "\"";
+  TrimMode trim = TrimMode::None;
+  std::string trimmed = " ";
+  bool noStop = false;
+  bool displayErrors = false;
+  std::string errorFile; ///< EFILE; empty for standard error
+};
+
+} // namespace mloadc

@@ -1,0 +1,106 @@
+// A load task, as the phases run it: MultiLoad's import and delete tasks, a FastLoad, or a TPump load.
+#pragma once
+
+#include "runtime/catalog/table.h"
+#include "runtime/plan/input_spec.h"
+#include "runtime/plan/kernel_set.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+enum class TaskKind : uint8_t { Import, Delete, FastLoad, TPump };
+enum class AmpCheck : uint8_t { None, Apply, All };
+enum class NotifyLevel : uint8_t { Off, Low, Medium, High, Ultra };
+
+struct TargetPlan {
+  TableName name;  ///< as the task names it: the table, or a view of it
+  TableName table; ///< where the rows are
+  TableName workTable;
+  TableName acquisitionErrors; ///< ET; FastLoad's first error table; TPump's only one
+  TableName applicationErrors; ///< UV; FastLoad's second
+};
+
+enum class ActionKind : uint8_t { Insert, Update, Delete, Upsert };
+
+/// One statement, or the two of an upsert, under one APPLY clause.
+struct ActionPlan {
+  ActionKind kind = ActionKind::Insert;
+  uint16_t target = 0;
+  uint8_t label = 1; ///< DMLSeq, SMTSeq and ApplySeq of its error rows
+  uint8_t statement = 1;
+  uint8_t apply = 1;
+  bool markDuplicateInsert = true;
+  bool markDuplicateUpdate = true;
+  bool markMissing = true;
+  bool markExtra = true;     ///< TPump only
+  bool keyed = true;         ///< the image has the whole primary index; only TPump may lack it
+  KernelId match = noKernel; ///< none if the primary index is the whole WHERE
+  KernelId update = noKernel;
+  /// For each column of the target, the index in `InputSpec::fields` that its value comes from, or -1.
+  std::vector<int32_t> sourceFields;
+};
+
+struct ImportPlan {
+  InputSpec input;
+  std::vector<ActionPlan> actions; ///< in the order in which one record runs them
+  KernelId acquire = noKernel;
+};
+
+/// The DELETE of a delete task. Its fields come from the one work row of the task's import, if it has one.
+struct PurgePlan {
+  KernelId kernel = noKernel; ///< none if every row goes
+  std::vector<uint16_t> columns;
+};
+
+struct NotifySpec {
+  NotifyLevel level = NotifyLevel::Off;
+  std::optional<std::string> exit; ///< the library; empty for the default
+  std::string text;
+  std::optional<std::string> message;
+};
+
+/// What a restart may change, and so is no part of the task's identity.
+struct TaskOptions {
+  uint64_t errorLimit = 0; ///< 0 for none
+  unsigned errorPercent = 0;
+  uint64_t checkpointRecords = 0;
+  unsigned checkpointMinutes = 0;
+  unsigned maxSessions = 0; ///< 0 for one on each AMP
+  unsigned minSessions = 1;
+  unsigned tenacityHours = 4;
+  unsigned sleepMinutes = 6;
+  unsigned tableWaitHours = 0;
+  AmpCheck ampCheck = AmpCheck::Apply;
+  NotifySpec notify;
+  std::optional<uint32_t> pauseAfterImports; ///< PAUSE ACQUISITION
+  bool endLoading = true;                    ///< false for a FastLoad that logs off before END LOADING
+  bool keepEmptyErrorTables = false;         ///< NODROP
+  bool appendErrors = false;                 ///< TPump's APPEND
+  uint64_t statementsPerMinute = 0;          ///< TPump's RATE; 0 for no limit
+  unsigned latencySeconds = 0;               ///< TPump's LATENCY; 0 for the default
+};
+
+/// All that the compiler needs, besides the tables, to compile a task again.
+struct TaskSource {
+  std::string text;     ///< its commands after substitution, from BEGIN to END, with the layouts that it uses
+  std::string identity; ///< the same without comments, spacing and TaskOptions: a restart must match it
+  std::string database; ///< the default one
+};
+
+struct TaskPlan {
+  TaskKind kind = TaskKind::Import;
+  std::vector<TargetPlan> targets;
+  std::vector<ImportPlan> imports;
+  std::optional<PurgePlan> purge;
+  TaskOptions options;
+  TaskSource source;
+  KernelSet kernels;
+
+  /// BEGIN and END with nothing between: it only finishes an earlier run's task.
+  bool abbreviated() const { return imports.empty() && !purge; }
+};
+
+} // namespace mloadc

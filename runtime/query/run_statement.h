@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/plan/statement_plan.h"
+#include "runtime/task/task.h"
+
+#include <functional>
+
+namespace mloadc {
+
+/// Runs an INSERT, UPDATE or DELETE outside a task, and gives its activity count. Its effect and what
+/// `alongside` does are one commit. After a DatabaseError nothing has changed.
+uint64_t runStatement(const StatementPlan &plan, Store &store, const SessionValues &session, const Resources &resources,
+                      const std::function<void(Transaction &)> &alongside);
+
+} // namespace mloadc

@@ -1,0 +1,29 @@
+// The two ways in which work fails. A bad value in a record is neither: it is data (see error_code.h).
+#pragma once
+
+#include "runtime/support/error_code.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace mloadc {
+
+/// MultiLoad's return codes.
+enum ReturnCode : int { Success = 0, Warning = 4, UserError = 8, FatalError = 12, NoMessageDestination = 16 };
+
+/// Ends the job. The message names the cause and, where there is one, the way out.
+class JobError : public std::runtime_error {
+public:
+  explicit JobError(const std::string &message, int returnCode = FatalError)
+      : std::runtime_error(message), returnCode(returnCode) {}
+  int returnCode;
+};
+
+/// A request that Teradata would refuse too. Outside a task it only sets &SYSRC; inside one it ends the job.
+class DatabaseError : public std::runtime_error {
+public:
+  DatabaseError(ErrorCode code, const std::string &message) : std::runtime_error(message), code(code) {}
+  ErrorCode code;
+};
+
+} // namespace mloadc

@@ -1,0 +1,39 @@
+// The flag that a load task sets on its targets. It is a note of the table, so it outlives the process.
+#pragma once
+
+#include "runtime/task/task.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+struct UtilityLock {
+  TaskKind kind = TaskKind::Import;
+  Phase phase = Phase::Acquisition;
+  JobIdentity job;
+  std::vector<TargetPlan> targets; ///< all of the task's
+};
+
+std::optional<UtilityLock> findUtilityLock(NoteReader &notes, const TableName &table);
+
+/// The name for `Store::tryLock` that a process holds for as long as it runs a task on this table.
+std::string runningTaskLockName(const TableName &table);
+
+enum class TableUse : uint8_t { Read, Write, Define, Drop };
+
+/// Throws Teradata's error (2574 or 2652) if a task's flag on `table` forbids this use. For Drop, only while
+/// the task is running. Check before waiting for the table's write lock, and again once it is held.
+void checkUtilityLock(Store &store, const TableName &table, TableUse use);
+
+/// RELEASE MLOAD. It drops nothing, and the tables keep their old rows.
+void releaseMload(Store &store, Transaction &transaction, const std::vector<TableName> &tables, bool inApply);
+
+/// Clears the task's flags in any phase, and drops its work and error tables. Throws while it is running.
+void abandonTask(Store &store, Transaction &transaction, const UtilityLock &lock);
+
+/// How far the task got, in words, for `status`.
+std::string describeProgress(NoteReader &notes, const UtilityLock &lock);
+
+} // namespace mloadc
