@@ -1,1 +1,1 @@
-mloadc_component(runtime_kernel mloadc_runtime)
+mloadc_component(runtime_kernel mloadc_runtime bound_kernels.cpp)
