@@ -1,0 +1,82 @@
+// The support commands, which all three utilities draw on.
+#pragma once
+
+#include "frontend/syntax/ast_expression.h"
+#include "runtime/plan/step.h"
+
+namespace mloadc::ast {
+
+struct LogTable {
+  ObjectName table;
+};
+
+/// The script reader has taken the password out before the parser sees the command.
+struct Logon {
+  std::string system;
+  std::string user;
+};
+
+/// LOGOFF, QUIT or EOC.
+struct Logoff {
+  std::optional<Expression> code;
+};
+
+struct SetVariable {
+  Name variable;
+  Expression value;
+};
+
+struct If {
+  Expression condition;
+};
+struct Else {};
+struct EndIf {};
+
+struct Accept {
+  std::vector<Name> variables;
+  Name source;
+  bool fromEnvironment = false;
+  IgnoredColumns ignored;
+};
+
+struct Display {
+  std::string text;
+  Name file;
+};
+
+struct RunFile {
+  Name file;
+  IgnoredColumns ignored;
+};
+
+/// SYSTEM, or FastLoad's OS.
+struct SystemCommand {
+  std::string command;
+};
+
+struct RouteMessages {
+  std::optional<Name> file;
+  std::optional<Name> echoFile;
+  bool echoOff = false;
+};
+
+struct DateForm {
+  bool ansi = false;
+};
+
+struct SetCharset {
+  Name charset;
+};
+
+/// VERSION and SHOW VERSIONS, FastLoad's SHOW, and its HELP.
+struct Show {
+  enum class Subject : uint8_t { Version, Fields, Help };
+  Subject subject = Subject::Version;
+};
+
+/// A command that changes nothing here, such as LOGMECH.
+struct InertCommand {
+  std::string what;
+};
+
+} // namespace mloadc::ast

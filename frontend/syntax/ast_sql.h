@@ -1,0 +1,92 @@
+// SELECT, INSERT, UPDATE and DELETE. A LOCKING modifier before one is not kept.
+#pragma once
+
+#include "frontend/syntax/ast_expression.h"
+
+namespace mloadc::ast {
+
+enum class JoinKind : uint8_t { Inner, Left, Right, Full, Cross };
+
+/// One item of a FROM list.
+struct TableSource {
+  enum class Kind : uint8_t { Table, Derived, Join };
+  Kind kind = Kind::Table;
+  SourceRange range;
+  ObjectName table;
+  std::shared_ptr<const Query> query; ///< of a derived table
+  Name alias;
+  std::vector<Name> columnAliases;
+  JoinKind join = JoinKind::Inner;
+  std::vector<TableSource> sides; ///< a join's left and right
+  std::optional<Expression> on;
+};
+
+struct SelectItem {
+  std::optional<Expression> value; ///< none for `*` and `table.*`
+  ObjectName starOf;               ///< the `table` of `table.*`
+  Name alias;                      ///< also from a NAMED phrase
+  SourceRange range;
+};
+
+struct Select {
+  bool distinct = false;
+  std::optional<uint64_t> top;
+  std::vector<SelectItem> items;
+  std::vector<TableSource> from;
+  std::optional<Expression> where;
+  std::vector<Expression> groupBy; ///< a Number is a position in `items`
+  std::optional<Expression> having;
+  SourceRange range;
+};
+
+struct OrderItem {
+  Expression value; ///< a Number is a position
+  bool descending = false;
+};
+
+struct Query {
+  enum class Kind : uint8_t { Select, Union, Intersect, Except };
+  Kind kind = Kind::Select;
+  Select select;
+  bool all = false;         ///< UNION ALL and the like
+  std::vector<Query> sides; ///< a set operation's left and right
+  std::vector<OrderItem> orderBy;
+  SourceRange range;
+};
+
+/// `t (:a, :b)` comes as values without columns, and `t (c = :a)` as columns and values.
+struct Insert {
+  ObjectName table;
+  std::vector<Name> columns;
+  std::vector<Expression> values;
+  std::shared_ptr<const Query> query; ///< INSERT ... SELECT
+  bool allFields = false;             ///< `t.*`
+  bool defaultValues = false;         ///< DEFAULT VALUES
+  SourceRange range;
+};
+
+struct Assignment {
+  Name column;
+  Expression value;
+};
+
+struct Update {
+  ObjectName table; ///< with a FROM list, this may be the alias of one of its items
+  Name alias;
+  std::vector<TableSource> from;
+  std::vector<Assignment> assignments;
+  std::optional<Expression> where;
+  std::optional<Insert> elseInsert; ///< `UPDATE ... ELSE INSERT ...`
+  SourceRange range;
+};
+
+struct Delete {
+  ObjectName table; ///< with a FROM list, this may be the alias of one of its items
+  Name alias;
+  /// The list of `DELETE t FROM t, u`, or the tables after the first of `DELETE FROM t, u`.
+  std::vector<TableSource> from;
+  std::optional<Expression> where;
+  SourceRange range;
+};
+
+} // namespace mloadc::ast

@@ -1,0 +1,35 @@
+// Text to syntax trees. ANTLR's types end here.
+#pragma once
+
+#include "frontend/syntax/ast.h"
+#include "frontend/syntax/diagnostics.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mloadc {
+
+// For the SQL that the catalog keeps as text: defaults, checks, partitioning and views. The trees have no places.
+// These throw a DatabaseError (ErrorCode::Syntax) if the text does not parse.
+
+ast::Expression parseExpression(std::string_view sql);
+/// One SQL statement. A view's `definitionSql` gives an ast::CreateView.
+ast::Statement parseStatement(std::string_view sql);
+
+enum class Grammar : uint8_t { Sql, MultiLoadCommand, FastLoadCommand };
+
+struct ParseRequest {
+  std::string_view text; ///< one statement, substituted, without its period and its semicolon
+  Grammar grammar = Grammar::Sql;
+  uint32_t base = 0;   ///< the position of its first byte; 0 if it has no place
+  bool strict = false; ///< refuse the loose spellings
+};
+
+/// Nothing if it reported an error.
+std::optional<ast::Statement> parseScriptStatement(const ParseRequest &request, Diagnostics &diagnostics);
+
+/// The tree as indented text, for `dump --emit=ast`.
+std::string printAst(const ast::Statement &statement);
+
+} // namespace mloadc
