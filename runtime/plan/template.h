@@ -36,4 +36,8 @@ std::vector<Placeholder> placeholdersIn(std::string_view text);
 /// Throws a JobError that names an undefined variable.
 std::string fillPlaceholders(std::string_view text, const VariableLookup &variables);
 
+/// The same for what the lexer has already taken out of its quotes: a doubled apostrophe in the value of a quoted
+/// placeholder stands for one, as it would have in the script, and a single one is refused.
+std::string fillValue(std::string_view text, const VariableLookup &variables);
+
 } // namespace mloadc

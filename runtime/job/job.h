@@ -1,0 +1,46 @@
+// The one driver of jobs, for `mloadc run`, the drop-in commands and built programs.
+#pragma once
+
+#include "runtime/plan/step.h"
+#include "runtime/store/store.h"
+#include "runtime/support/paths.h"
+#include "runtime/task/task.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+struct JobOptions {
+  StoreOptions store; ///< the driver adds the logon's user and password
+  /// By the system name of a LOGON, in upper case: the store that stands for it, in place of `store.location`.
+  std::map<std::string, std::string> systemStores;
+  std::map<std::string, std::string> variables; ///< `-D`, by name in upper case
+  Resources resources;
+  PathMap paths;
+  bool overrideLog = false;
+  std::string reportFile;
+  std::string scriptName;           ///< for the report
+  std::vector<std::string> command; ///< the program and its arguments, from which `status` learns how to resume
+  std::string standardInput;        ///< the file that a drop-in's script came from, if it is known
+
+  // From the drop-in commands' flags and configuration files.
+  bool brief = false;
+  std::string errorLog;
+  std::string logEncoding;             ///< as iconv names it; empty leaves the bytes alone
+  std::optional<unsigned> maxSessions; ///< these four override the script's
+  std::optional<unsigned> minSessions;
+  std::optional<unsigned> tenacityHours;
+  std::optional<unsigned> sleepMinutes;
+  std::optional<AmpCheck> defaultAmpCheck; ///< for a task that leaves AMPCHECK at APPLY
+};
+
+/// Runs the job to its end and gives its return code. Every failure is reported in the log and on standard error.
+int runJob(StepSource &source, const JobOptions &options);
+
+/// Whether the driver defines this variable: SYSDATE, SYSRC, SYSINSCNT2 and so on, in any letter case.
+bool isSystemVariable(std::string_view name);
+
+} // namespace mloadc

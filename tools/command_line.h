@@ -1,0 +1,82 @@
+// A light face on CLI11, which is slow to compile, so that each command can have a file of its own.
+//
+//   void addExportCommand(Command &program) {
+//     Command command = program.subcommand("export", "Write a table as CSV");
+//     auto &table = command.state<std::string>();
+//     command.positional("TABLE", "database.table", table);
+//     command.action([&] { return exportTable(table); });
+//   }
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+} // namespace CLI
+
+namespace mloadc {
+
+/// A handle on the program or on one of its commands. `names` are CLI11's: "-o,--output".
+class Command {
+public:
+  /// Throws a JobError for a value that it cannot take. A repeated option calls it for each value.
+  using Setter = std::function<void(const std::string &)>;
+
+  Command subcommand(const std::string &name, const std::string &description);
+  /// Text for the end of `--help`, such as examples.
+  void footer(const std::string &text);
+  /// The heading in `--help` of the options that follow.
+  void group(const std::string &heading);
+  /// A flag that prints `text` and exits.
+  void version(const std::string &names, const std::string &text);
+
+  /// Somewhere for options to go, which lives as long as the program.
+  template <typename T> T &state() {
+    auto value = std::make_shared<T>();
+    keep(value);
+    return *value;
+  }
+
+  void flag(const std::string &names, const std::string &help, bool &target);
+  void option(const std::string &names, const std::string &valueName, const std::string &help, const Setter &set,
+              bool required = false);
+  void option(const std::string &names, const std::string &valueName, const std::string &help, std::string &target,
+              bool required = false);
+  void number(const std::string &names, const std::string &help, uint64_t least, uint64_t most,
+              const std::function<void(uint64_t)> &set);
+  /// A number of bytes, such as `512M`.
+  void size(const std::string &names, const std::string &help, uint64_t least, uint64_t &target);
+  void choice(const std::string &names, const std::string &help, const std::vector<std::string> &choices,
+              std::string &target, bool required = false);
+  void positional(const std::string &name, const std::string &help, std::string &target, bool required = true);
+  void positional(const std::string &name, const std::string &help, std::vector<std::string> &target,
+                  bool required = true);
+
+  /// What the command does once all options are set. It gives the exit status.
+  void action(std::function<int()> run);
+
+  /// The whole command line, the program's name first.
+  const std::vector<std::string> &arguments() const;
+
+private:
+  struct Program;
+  friend int runCommandLine(const std::string &, const std::string &, int, char **,
+                            const std::function<void(Command &)> &);
+
+  Command(Program &program, CLI::App &app) : program(&program), app(&app) {}
+  void keep(std::shared_ptr<void> value);
+
+  Program *program;
+  CLI::App *app;
+};
+
+/// The whole of a `main`. A wrong command line gives 8. An exception is printed as `name: error: ...` and gives its
+/// return code: 8 for a DatabaseError, 12 for any but a JobError. Output that could not be written gives 12.
+int runCommandLine(const std::string &name, const std::string &description, int argc, char **argv,
+                   const std::function<void(Command &)> &declare);
+
+} // namespace mloadc

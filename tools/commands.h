@@ -1,0 +1,14 @@
+// The commands of `mloadc`. Each has a file of its own, and a line in main.cpp.
+#pragma once
+
+#include "tools/command_line.h"
+
+namespace mloadc {
+
+void addRunCommand(Command &program);
+void addCheckCommand(Command &program);
+void addDumpCommand(Command &program);
+void addStatusCommand(Command &program);
+void addAbandonCommand(Command &program);
+
+} // namespace mloadc

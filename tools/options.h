@@ -1,0 +1,39 @@
+// The options that several commands share. They need only the runtime, so a built program has them too: it links
+// the library `mloadc_options`.
+#pragma once
+
+#include "runtime/job/job.h"
+#include "runtime/values/rules.h"
+#include "tools/command_line.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+/// `--store`; else `$MLOADC_STORE`, else `./mloadc.store`.
+void addStoreOption(Command &command, StoreOptions &store);
+/// `-D NAME=VALUE`. Names are put in upper case.
+void addVariableOption(Command &command, std::map<std::string, std::string> &variables);
+/// `--map-path FROM=TO`.
+void addPathOption(Command &command, PathMap &paths);
+/// `--threads` and `--memory`.
+void addResourceOptions(Command &command, Resources &resources);
+
+/// All that is chosen when a job runs: the four above, `--amps`, `--override` and `--report`.
+void addJobOptions(Command &command, JobOptions &options);
+
+/// What is fixed when a script is compiled.
+struct CompileSettings {
+  std::vector<std::string> schemaFiles;
+  DataRules rules;
+};
+
+/// `--schema`, `--charset`, `--strict` and the site settings.
+void addCompileOptions(Command &command, CompileSettings &settings);
+
+/// A JobError with return code 8 for an unknown name.
+ClientCharset charsetNamed(const std::string &name);
+
+} // namespace mloadc
