@@ -43,6 +43,8 @@ struct Node {
   bool nullable = true;
   uint32_t index = 0;
   std::vector<NodeId> operands;
+
+  bool operator==(const Node &) const = default;
 };
 
 /// Which error table a failure belongs in.
@@ -70,6 +72,7 @@ struct Check {
 struct WorkShape {
   std::vector<Type> image; ///< the target's columns
   std::vector<Type> operands;
+  std::vector<std::string> columnNames; ///< for dumps
 };
 
 /// Makes one work row. Cells are computed in order, the image first; then the checks, unless a cell has failed.
@@ -125,9 +128,11 @@ struct Scalar {
   std::vector<Check> checks;
 };
 
+using KernelBody = std::variant<Acquire, Match, Update, Purge, Scalar>;
+
 struct Kernel {
   std::string name; ///< unique in its module, such as `acquire_1`
-  std::variant<Acquire, Match, Update, Purge, Scalar> body;
+  KernelBody body;
 };
 
 /// It goes with the step's KernelSet. A KernelId is an index in `kernels`.
