@@ -22,6 +22,8 @@ inline uint32_t finishHash(uint64_t state) { return static_cast<uint32_t>(state 
 
 /// The word for character text: trailing blanks and letter case never count.
 uint64_t hashTextWord(std::string_view text, Repertoire repertoire);
+/// The word for bytes that count exactly as they are.
+uint64_t hashBytesWord(std::string_view bytes);
 uint64_t hashWord(const Type &type, const Value &value);
 
 /// Work and stored rows are divided by the top byte of their hash.

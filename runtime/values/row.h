@@ -37,8 +37,10 @@ public:
   uint32_t maxBytes() const { return maxSize; }
 
   static bool isNull(const char *row, size_t column) { return (row[column / 8] >> (column % 8) & 1) != 0; }
-  uint32_t sizeOf(const char *row) const;
-  Value get(const char *row, size_t column) const;
+  uint32_t sizeOf(const char *row) const { return fixedSize + (hasText ? textEnd(row + fixedSize - textEndWidth) : 0); }
+  Value get(const char *row, size_t column) const {
+    return isNull(row, column) ? Value::ofNull() : slotValue(row, columnSlots[column]);
+  }
   /// Appends a row of one value for each column. The values must already be of the columns' types.
   void append(std::span<const Value> values, ByteBuffer &out) const;
 
@@ -51,6 +53,14 @@ public:
   bool equal(const char *left, const char *right) const;
 
 private:
+  uint32_t textEnd(const char *at) const {
+    if (textEndWidth == 1)
+      return loadAs<uint8_t>(at);
+    return textEndWidth == 2 ? loadAs<uint16_t>(at) : loadAs<uint32_t>(at);
+  }
+  Value slotValue(const char *row, const Slot &slot) const;
+  bool equalIn(const char *left, const char *right, size_t column) const;
+
   std::vector<Type> columnTypes;
   std::vector<Slot> columnSlots;
   uint32_t textEndWidth = 1;
@@ -58,6 +68,27 @@ private:
   uint32_t maxSize = 0;
   bool hasText = false;
 };
+
+inline Value RowLayout::slotValue(const char *row, const Slot &slot) const {
+  const char *at = row + slot.offset;
+  switch (slot.storage) {
+  case Storage::Int8:
+    return Value::ofInteger(loadAs<int8_t>(at));
+  case Storage::Int16:
+    return Value::ofInteger(loadAs<int16_t>(at));
+  case Storage::Int32:
+    return Value::ofInteger(loadAs<int32_t>(at));
+  case Storage::Int64:
+  case Storage::Float64:
+    return Value::ofInteger(loadAs<int64_t>(at));
+  case Storage::Int128:
+    return Value::ofWide(loadAs<Int128>(at));
+  case Storage::Text:
+    break;
+  }
+  const uint32_t start = slot.firstText ? 0 : textEnd(at - textEndWidth);
+  return Value::ofText({row + fixedSize + start, textEnd(at) - start});
+}
 
 /// One column of many rows, as the words of their Values.
 struct ColumnVector {

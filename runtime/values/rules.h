@@ -12,18 +12,24 @@ namespace mloadc {
 
 /// The character set of a client's files. An EBCDIC one stands for a mainframe, with its binary forms too.
 struct ClientCharset {
-  enum class Family : uint8_t { Latin, Utf8, Utf16, Ebcdic };
+  /// A CodePage extends ASCII with a byte for each character, some of which LATIN lacks.
+  enum class Family : uint8_t { Latin, Utf8, Utf16, Ebcdic, CodePage };
   Family family = Family::Latin;
   std::string name = "ASCII";
   bool named = false; ///< the user chose it
 
   bool operator==(const ClientCharset &) const = default;
   bool mainframe() const { return family == Family::Ebcdic; }
+  /// Whether its bytes are already text in its repertoire. If not, see charset.h.
+  bool needsNoDecoding() const { return family == Family::Latin || family == Family::Utf8; }
   /// What its text is once decoded.
   Repertoire repertoire() const;
 };
 
+/// By Teradata's name or a common one, in any letter case. The result has Teradata's name, and is `named`.
 std::optional<ClientCharset> findCharset(std::string_view name);
+/// Teradata's names of all of them, for a message.
+std::string charsetNames();
 
 struct DataRules {
   ClientCharset charset;

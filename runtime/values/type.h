@@ -6,7 +6,8 @@
 
 namespace mloadc {
 
-/// The numbers are stored in the dictionary: add at the end.
+/// The numbers are stored in the dictionary: add at the end. Without a zone, a time or timestamp holds what the
+/// clock shows in the site's zone, which is UTC by default.
 enum class TypeKind : uint8_t {
   Boolean, ///< 0 or 1; conditions only
   ByteInt,
@@ -70,6 +71,9 @@ Storage storageOf(const Type &type);
 
 /// The most bytes that a value of a Text type takes.
 uint32_t maxTextBytes(const Type &type);
+
+/// The type of a period's beginning and end. A period holds no zone: its bounds are in UTC.
+Type periodElement(const Type &period);
 
 /// As DDL spells it, without attributes: `DECIMAL(9,2)`.
 std::string toSql(const Type &type);
