@@ -1,1 +1,2 @@
-mloadc_component(runtime_query mloadc_runtime)
+mloadc_component(runtime_query mloadc_runtime
+  csv.cpp dbc.cpp dbc_types.cpp export.cpp memory_table.cpp open_table.cpp spool.cpp)

@@ -1,0 +1,54 @@
+#include "runtime/query/memory_table.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mloadc {
+namespace {
+
+class OneBatchCursor : public Cursor {
+public:
+  OneBatchCursor(std::vector<ColumnVector> vectors, uint32_t rows)
+      : columns(std::move(vectors)), batch{columns.data(), rows}, finished(rows == 0) {}
+
+  const ColumnBatch *next() override { return std::exchange(finished, true) ? nullptr : &batch; }
+
+private:
+  std::vector<ColumnVector> columns;
+  ColumnBatch batch;
+  bool finished;
+};
+
+} // namespace
+
+void MemoryTable::define(std::vector<Column> columns) {
+  definition.columns = std::move(columns);
+  words.resize(definition.columns.size());
+}
+
+void MemoryTable::add(const std::vector<Cell> &row) {
+  for (size_t column = 0; column < words.size(); ++column) {
+    Value value = Value::ofNull();
+    if (const auto *number = std::get_if<int64_t>(&row.at(column)))
+      value = Value::ofInteger(*number);
+    if (const auto *text = std::get_if<std::string>(&row.at(column))) {
+      value = Value::ofText(texts.keep(*text));
+      uint32_t &length = definition.columns[column].type.length;
+      length = std::max(length, static_cast<uint32_t>(text->size()));
+    }
+    words[column].low.push_back(value.low);
+    words[column].high.push_back(value.high);
+    words[column].nulls.push_back(value.null);
+  }
+  ++rows;
+}
+
+std::unique_ptr<Cursor> MemoryTable::scan(const ScanRequest &request) {
+  std::vector<ColumnVector> vectors;
+  vectors.reserve(request.columns.size());
+  for (const uint16_t column : request.columns)
+    vectors.push_back({words[column].low.data(), words[column].high.data(), words[column].nulls.data()});
+  return std::make_unique<OneBatchCursor>(std::move(vectors), request.part == 0 ? rows : 0);
+}
+
+} // namespace mloadc

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/store/store.h"
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace mloadc {
+
+/// A small table of integers and text that is read like a stored one.
+class MemoryTable : public TableReader {
+public:
+  using Cell = std::variant<std::monostate, int64_t, std::string>;
+
+  explicit MemoryTable(TableName name) { definition.name = std::move(name); }
+
+  void define(std::vector<Column> columns);
+  /// A cell for each column. A text column grows to hold it.
+  void add(const std::vector<Cell> &row);
+
+  const Table &table() const override { return definition; }
+  uint64_t rowCount() override { return rows; }
+  std::unique_ptr<Cursor> scan(const ScanRequest &request) override;
+
+private:
+  struct Words {
+    std::vector<int64_t> low;
+    std::vector<int64_t> high;
+    std::vector<uint8_t> nulls;
+  };
+
+  Table definition;
+  std::vector<Words> words;
+  Scratch texts;
+  uint32_t rows = 0;
+};
+
+} // namespace mloadc
