@@ -1,0 +1,45 @@
+// What all checking needs to know of the script so far.
+//
+// Nothing in this folder throws for a fault in a script. It reports the fault and gives nothing, and whatever is
+// handed nothing gives nothing without a further word, so that one mistake gets one error. A table that the catalog
+// lacks is reported with `Diagnostic::missing`, and all that needs no definition is still checked.
+#pragma once
+
+#include "frontend/syntax/ast_expression.h"
+#include "frontend/syntax/diagnostics.h"
+#include "runtime/catalog/table.h"
+#include "runtime/support/errors.h"
+#include "runtime/values/rules.h"
+
+#include <optional>
+#include <string>
+
+namespace mloadc {
+
+struct SemaContext {
+  Catalog &catalog;
+  Diagnostics &diagnostics;
+  DataRules rules;
+  std::string database; ///< the default one
+
+  TableName qualified(const ast::ObjectName &name) const;
+  /// A table or a view. Reports one that is missing, or that is another kind of object.
+  std::optional<Table> findTable(const ast::ObjectName &name) const;
+
+  /// Reports what Teradata's database, rather than its utility, would refuse: the return code is 12.
+  Diagnostic &refuse(SourceRange range, std::string message, ErrorCode code = ErrorCode::None) const;
+  /// Reports `text`, and gives true, if it holds a variable that is left to run time. `role` is what the text is.
+  bool refusesVariable(std::string_view text, SourceRange range, std::string_view role) const;
+
+  /// The result of `action`, or nothing after reporting the DatabaseError that it threw.
+  template <typename Result, typename Action> std::optional<Result> attempt(SourceRange range, Action &&action) const {
+    try {
+      return action();
+    } catch (const DatabaseError &error) {
+      refuse(range, error.what(), error.code);
+      return std::nullopt;
+    }
+  }
+};
+
+} // namespace mloadc

@@ -1,0 +1,77 @@
+// Turns an expression's syntax tree into typed IR. What names mean is up to a Scope.
+#pragma once
+
+#include "frontend/ir/builder.h"
+#include "frontend/sema/context.h"
+
+namespace mloadc {
+
+/// Nothing if the expression has an error, or depends on something that has one.
+using Checked = std::optional<ir::NodeId>;
+
+/// Each of these refuses its kind of expression unless it is overridden. One that gives nothing must have reported why.
+class Scope {
+public:
+  explicit Scope(const SemaContext &context) : context(context) {}
+  virtual ~Scope() = default;
+
+  /// Asked first about every expression, outermost first. Nothing leaves it to the checker; this is how a grouped
+  /// query finds its GROUP BY expressions.
+  virtual std::optional<Checked> intercept(const ast::Expression &) { return std::nullopt; }
+  virtual Checked column(const ast::Expression &name);
+  virtual Checked field(const ast::Expression &name);
+  virtual Checked aggregate(const ast::Expression &call);
+  /// Subquery gives a value; InQuery and Exists give a BOOLEAN.
+  virtual Checked subquery(const ast::Expression &expression);
+
+protected:
+  const SemaContext &context;
+};
+
+class ExpressionChecker {
+public:
+  ExpressionChecker(const SemaContext &context, ir::Builder &builder, Scope &scope)
+      : context(context), builder(builder), scope(scope) {}
+
+  /// `usage` is the type that the value is stored in or compared with. It converts nothing: it only types a
+  /// variable that is left to run time.
+  Checked value(const ast::Expression &expression, const Type *usage = nullptr);
+  /// A BOOLEAN.
+  Checked condition(const ast::Expression &expression);
+
+  Checked compare(Opcode opcode, Checked left, Checked right, SourceRange range);
+  /// The value as a column of `type` stores it. Text is read by its own FORMAT phrase, if it has one.
+  Checked assign(Checked value, const Type &type, SourceRange range);
+
+private:
+  using Operands = std::vector<ir::NodeId>;
+
+  Checked any(const ast::Expression &expression, const Type *usage);
+  std::optional<Operands> values(const std::vector<ast::Expression> &expressions, const Type *usage = nullptr);
+  Checked logic(const ast::Expression &expression);
+  Checked arithmetic(const ast::Expression &expression);
+  Checked comparison(const ast::Expression &expression);
+  Checked choice(const ast::Expression &expression, const Type *usage);
+  Checked function(const ast::Expression &call, const Type *usage);
+  Checked difference(const ast::Expression &expression);
+
+  // conversion.cpp
+  Checked conversion(const ast::Expression &expression);
+  ir::NodeId converted(ir::NodeId value, const Type &type, Opcode opcode, SourceRange range);
+  bool hasFormatPhrase(ir::NodeId value) const;
+  void warnOfTwoDigitYear(const Type &from, const Type &to, SourceRange range) const;
+  bool refusesAsText(ir::NodeId value, SourceRange range) const;
+
+  // literal.cpp
+  Checked number(const std::string &spelling, SourceRange range);
+  ir::NodeId text(const std::string &bytes);
+  Checked typed(const ast::Expression &literal, const Type *usage);
+  ir::NodeId variable(const ast::Expression &placeholder, const Type *usage);
+  Checked builtin(const ast::Expression &expression, const Type *usage);
+
+  const SemaContext &context;
+  ir::Builder &builder;
+  Scope &scope;
+};
+
+} // namespace mloadc
