@@ -1,0 +1,11 @@
+set(shared_sources table_scan.cpp values.cpp virtual_table.cpp)
+mloadc_component(runtime_query_sqlite mloadc_runtime select.cpp sum.cpp ${shared_sources})
+
+# lib/mloadc.so. It exports only its entry point, so the store's SQLite and the host's never meet.
+add_library(mloadc_extension MODULE extension.cpp ${shared_sources})
+mloadc_own_code(mloadc_extension)
+set_target_properties(mloadc_extension PROPERTIES PREFIX "" OUTPUT_NAME mloadc)
+target_compile_definitions(mloadc_extension PRIVATE MLOADC_SQLITE_EXTENSION)
+target_link_libraries(mloadc_extension PRIVATE mloadc_runtime)
+target_link_options(mloadc_extension PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+install(TARGETS mloadc_extension LIBRARY DESTINATION lib/mloadc)
