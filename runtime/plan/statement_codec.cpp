@@ -9,7 +9,7 @@ void members(Archive &archive, Computation &computation) {
 }
 
 void members(Archive &archive, Key &key) {
-  archive("slot", key.slot)("caseSpecific", key.caseSpecific)("scale", key.scale);
+  archive("slot", key.slot)("caseSpecific", key.caseSpecific)("scale", key.scale)("descending", key.descending);
 }
 
 void members(Archive &, Single &) {}
@@ -43,6 +43,10 @@ void members(Archive &archive, Group &group) {
   archive("input", group.input)("keys", group.keys)("aggregates", group.aggregates);
 }
 
+void members(Archive &archive, Top &top) {
+  archive("input", top.input)("carried", top.carried)("keys", top.keys)("count", top.count);
+}
+
 void members(Archive &archive, Subquery &subquery) {
   archive("kind", subquery.kind)("input", subquery.input)("value", subquery.value)("result", subquery.result);
   archive("constant", subquery.constant);
@@ -63,6 +67,7 @@ void members(Archive &archive, StatementPlan &statement) {
   archive("kind", statement.kind)("table", statement.table)("kernels", statement.kernels);
   archive("slots", statement.slots)("relations", statement.relations)("oldRows", statement.oldRows);
   archive("changes", statement.changes)("newRow", statement.newRow);
+  archive("otherwise", statement.otherwise)("otherwiseRow", statement.otherwiseRow);
   archive("dropDuplicateRows", statement.dropDuplicateRows);
 }
 

@@ -34,6 +34,7 @@ struct Key {
   Slot slot = 0;
   bool caseSpecific = false;
   uint8_t scale = 0; ///< of an exact number: the lesser of its own and that of the key that it meets
+  bool descending = false;
 };
 
 /// One row, with no slots.
@@ -97,6 +98,14 @@ struct Group {
   std::vector<Aggregate> aggregates;
 };
 
+/// The first `count` rows in the order of `keys`.
+struct Top {
+  Id input = 0;
+  std::vector<Slot> carried;
+  std::vector<Key> keys;
+  uint64_t count = 0;
+};
+
 /// One row, with what `input` comes to in `result`.
 struct Subquery {
   enum class Kind : uint8_t {
@@ -112,7 +121,7 @@ struct Subquery {
   bool constant = false; ///< it reads no slot from outside, so one run is enough
 };
 
-using Operator = std::variant<Single, Scan, Compute, Filter, Probe, Join, Union, Group, Subquery>;
+using Operator = std::variant<Single, Scan, Compute, Filter, Probe, Join, Union, Group, Top, Subquery>;
 
 } // namespace relation
 
@@ -129,6 +138,9 @@ struct StatementPlan {
   /// INSERT: the new rows. Otherwise it runs for each old row, and yields if that row is to change.
   relation::Id changes = 0;
   std::vector<relation::Slot> newRow;
+  /// The ELSE INSERT of an UPDATE that changes no row.
+  std::optional<relation::Id> otherwise;
+  std::vector<relation::Slot> otherwiseRow;
   bool dropDuplicateRows = false; ///< as INSERT ... SELECT does, for a SET table
 };
 

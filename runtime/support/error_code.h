@@ -42,19 +42,29 @@ namespace mloadc {
   CODE(TPumpDuplicate,         2816, "duplicate row") \
   CODE(TPumpExtra,             2817, "the statement changed more than one row") \
   CODE(TPumpMissing,           2818, "no row to update or delete") \
+  CODE(NotGrouped,             3504, "a selected value is neither grouped nor aggregated") /* ? */ \
+  CODE(DuplicateColumn,        3515, "a column name is repeated") /* ? */ \
   CODE(NeedsPrimaryIndex,      3537, "the statement must give the whole primary index") /* ? */ \
   CODE(ChangesPrimaryIndex,    3538, "the statement changes the primary index") /* ? */ \
   CODE(UpsertKeysDiffer,       3539, "the UPDATE and the INSERT of an upsert have different keys") /* ? */ \
+  CODE(MisplacedAggregate,     3569, "an aggregate is not allowed here") /* ? */ \
   CODE(SqlNullForNotNull,      3604, "no value for a NOT NULL column") /* ? */ \
+  CODE(BadPosition,            3637, "no selected column has this position") /* ? */ \
+  CODE(SelectListsDiffer,      3653, "the SELECTs have different numbers of columns") /* ? */ \
+  CODE(SelectTypesDiffer,      3654, "the SELECTs' columns have types that do not agree") /* ? */ \
+  CODE(ManySubqueryRows,       3669, "a subquery gave more than one row") /* ? */ \
   CODE(Syntax,                 3706, "syntax error") /* ? */ \
   CODE(TypeMismatch,           3800, "the operands' types do not agree") /* ? */ \
   CODE(TableExists,            3803, "the table already exists") \
   CODE(NoSuchObject,           3807, "the object does not exist") \
+  CODE(AmbiguousColumn,        3809, "several tables have this column") /* ? */ \
   CODE(ColumnOmitted,          3811, "a NOT NULL column has no value") /* ? */ \
   CODE(TooFewValues,           3812, "too few values") /* ? */ \
   CODE(TooManyValues,          3813, "too many values") /* ? */ \
   CODE(UnknownField,           3857, "the layout has no such field") /* ? */ \
   CODE(ReservedColumnName,     3861, "a column is named like one of the error table's") \
+  CODE(RepeatedTable,          3868, "a table is named twice without an alias") /* ? */ \
+  CODE(AliasNotUsed,           3993, "a table with an alias must be called by it") /* ? */ \
   CODE(CheckViolation,         5317, "a CHECK constraint fails") /* ? */ \
   CODE(BadDateTimeOperation,   5407, "invalid operation on a date, time or interval") /* ? */ \
   CODE(NoSuchColumn,           5628, "the column does not exist") /* ? */ \
@@ -66,6 +76,7 @@ namespace mloadc {
   CODE(BadInterval,            7452, "not a valid interval") \
   CODE(IntervalOverflow,       7453, "interval field overflow") \
   CODE(DateTimeOverflow,       7454, "date or time field overflow") \
+  CODE(ManySourceRows,         7547, "several source rows would update one row") /* ? */ \
   CODE(BadOracleFormat,        9134, "the text does not match its format") /* ? */
 // clang-format on
 
