@@ -1,3 +1,4 @@
 mloadc_component(runtime_query mloadc_runtime
-  csv.cpp dbc.cpp dbc_types.cpp export.cpp memory_table.cpp open_table.cpp result_printer.cpp spool.cpp)
+  csv.cpp dbc.cpp dbc_types.cpp execution.cpp export.cpp group.cpp key.cpp memory_table.cpp open_table.cpp
+  operators.cpp result_printer.cpp run_statement.cpp spool.cpp)
 add_subdirectory(sqlite)

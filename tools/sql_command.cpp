@@ -1,0 +1,42 @@
+#include "runtime/query/sqlite/select.h"
+#include "tools/commands.h"
+#include "tools/options.h"
+
+#include <fmt/core.h>
+
+namespace mloadc {
+namespace {
+
+struct SqlSettings {
+  std::string query;
+  bool csv = false;
+  std::optional<std::string> nullMarker;
+  StoreOptions store;
+};
+
+int answerSql(SqlSettings &settings) {
+  settings.store.create = false;
+  const auto printer = settings.csv ? csvPrinter(settings.nullMarker.value_or(""), stdout)
+                                    : alignedPrinter(settings.nullMarker.value_or("?"), stdout);
+  for (const std::string &warning : answerSelect(*openStore(settings.store), settings.query, *printer))
+    fmt::print(stderr, "mloadc: warning: {}\n", warning);
+  return 0;
+}
+
+} // namespace
+
+void addSqlCommand(Command &program) {
+  Command command = program.subcommand("sql", "Answer a SELECT, in SQLite's dialect, over any database.table");
+  auto &settings = command.state<SqlSettings>();
+  command.positional("QUERY", "One SELECT", settings.query);
+  command.flag("--csv", "Write CSV instead of an aligned table", settings.csv);
+  command.option("--null", "TEXT", "What stands for NULL (default: ? in a table, nothing in CSV)",
+                 [&](const std::string &text) { settings.nullMarker = text; });
+  addStoreOption(command, settings.store);
+  command.footer("Examples:\n"
+                 "  mloadc sql 'SELECT ErrorCode, count(*) FROM shop.ET_item GROUP BY 1'\n"
+                 "  mloadc sql --csv \"SELECT TableName FROM DBC.TablesV WHERE DatabaseName = 'shop'\"");
+  command.action([&] { return answerSql(settings); });
+}
+
+} // namespace mloadc
