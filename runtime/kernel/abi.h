@@ -8,7 +8,7 @@
 
 namespace mloadc {
 
-/// Well-formed records, ready for an acquire kernel. Each has a run of entries in `bounds`, which are offsets
+/// Well-formed records, ready for an acquire kernel. Each has its own run of parts + 1 `bounds`, which are offsets
 /// in `text`: part i is [bounds[i], bounds[i + 1] - 1). A delimited record has a part for each item of its
 /// layout, unquoted, trimmed and in its client's repertoire; any other record is one part, as it was read.
 struct RecordBatch {

@@ -1,0 +1,42 @@
+#include "runtime/input/input_shape.h"
+
+#include <utility>
+
+namespace mloadc {
+namespace {
+
+std::optional<ScanRules> scanRulesFor(const InputSpec &spec, const Framing &framing) {
+  const auto isOrdinaryByte = [](const std::string &text) {
+    return text.size() == 1 && text[0] != '\r' && text[0] != '\n';
+  };
+  const bool quoted = spec.quote != QuoteMode::No;
+  if (framing.kind != Framing::Kind::Lines || spec.fields.empty() || spec.trim != TrimMode::None ||
+      !isOrdinaryByte(spec.delimiter) ||
+      (quoted &&
+       (!isOrdinaryByte(spec.openQuote) || spec.closeQuote != spec.openQuote || spec.openQuote == spec.delimiter)))
+    return std::nullopt;
+  ScanRules rules{.delimiter = spec.delimiter[0],
+                  .lineEnd = framing.lineEnd[0],
+                  .dropsCarriageReturn = !framing.carriageReturn.empty(),
+                  .quote = quoted ? std::optional(spec.openQuote[0]) : std::nullopt,
+                  .needsQuotes = spec.quote == QuoteMode::Yes};
+  for (const FieldSpec &field : spec.fields)
+    rules.limits.push_back(itemLimit(field));
+  return rules;
+}
+
+} // namespace
+
+InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing chosen)
+    : spec(spec), rules(rules), framing(std::move(chosen)), text(rules.charset, framing.bigEndian),
+      skipsEmptyLines(!rules.strict && (spec.format == RecordFormat::Text ||
+                                        (spec.format == RecordFormat::VarText && spec.fields.size() > 1))),
+      watchesHighBytes(!rules.charset.named && isPureText(spec)) {
+  if (spec.format != RecordFormat::VarText)
+    return;
+  items.emplace(spec, text);
+  if (!text.needsDecoding() && !spec.continueIf && !spec.inmod)
+    scan = scanRulesFor(spec, framing);
+}
+
+} // namespace mloadc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/input/client_text.h"
+#include "runtime/input/framing.h"
+#include "runtime/input/item_splitter.h"
+#include "runtime/input/line_scanner.h"
+
+#include <optional>
+
+namespace mloadc {
+
+/// All that splitting needs to know of one input. It borrows `spec` and `rules`, and threads may share it.
+struct InputShape {
+  InputShape(const InputSpec &spec, const DataRules &rules, Framing framing);
+
+  /// An empty line, where the layout could never take one.
+  bool skips(std::string_view record) const {
+    if (!skipsEmptyLines)
+      return false;
+    return items ? items->isBlank(record) : record.empty();
+  }
+
+  const InputSpec &spec;
+  const DataRules &rules;
+  Framing framing;
+  ClientText text;
+  std::optional<ItemSplitter> items; ///< for VARTEXT
+  std::optional<ScanRules> scan;     ///< where a LineScanner can do most of its work
+  bool skipsEmptyLines;
+  bool watchesHighBytes;
+};
+
+} // namespace mloadc

@@ -1,0 +1,267 @@
+#include "runtime/input/likely_cause.h"
+
+#include "runtime/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace mloadc {
+namespace {
+
+using namespace std::string_view_literals;
+using Lines = std::vector<std::string>;
+
+constexpr size_t sampledLines = 24;
+constexpr std::array usualDelimiters{","sv, "|"sv, ";"sv, "\t"sv, "\x01"sv, "~"sv, "^"sv, "\x1F"sv, "\xA6"sv};
+
+bool isWide(const InputShape &shape) { return shape.text.unit() == 2; }
+
+/// Whether nine in ten of the bytes pass the test.
+template <typename Test> bool mostly(std::string_view bytes, Test test) {
+  const size_t passing = std::ranges::count_if(bytes, [&](char byte) { return test(static_cast<uint8_t>(byte)); });
+  return !bytes.empty() && passing * 10 >= bytes.size() * 9;
+}
+
+bool looksLikeAscii(std::string_view head) {
+  return head.find('\0') == std::string_view::npos &&
+         mostly(head, [](uint8_t byte) { return std::isprint(byte) || std::isspace(byte); });
+}
+
+bool looksLikeEbcdic(std::string_view head) {
+  const auto digitOrBlank = [](uint8_t byte) { return byte == 0x40 || (byte >= 0xF0 && byte <= 0xF9); };
+  return head.find_first_of("0123456789 ") == std::string_view::npos &&
+         static_cast<size_t>(std::ranges::count_if(head, digitOrBlank)) * 5 > head.size();
+}
+
+/// Whether the bytes at even, or odd, offsets are mostly zero and the others are not.
+bool hasAlternateZeros(std::string_view head, size_t parity) {
+  std::array<size_t, 2> zeros{};
+  for (size_t at = 0; at < head.size(); ++at)
+    zeros[at % 2] += head[at] == 0;
+  return zeros[parity] * 3 > head.size() && zeros[1 - parity] * 20 < head.size();
+}
+
+std::string bySignature(const InputShape &shape, std::string_view head) {
+  if (head.starts_with("\x1F\x8B\x08"))
+    return "it is a gzip file; give it a name that ends in .gz";
+  if (head.starts_with("\x28\xB5\x2F\xFD"))
+    return "it is a zstd file; give it a name that ends in .zst";
+  if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0"))
+    return "it is a spreadsheet or a zip archive; save or unpack it as text";
+  if (!isPureText(shape.spec))
+    return "";
+  if (!isWide(shape) && (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")))
+    return "it starts with the byte order mark of UTF-16; run the job with --charset UTF16";
+  if ((isWide(shape) || shape.rules.charset.mainframe()) && head.starts_with("\xEF\xBB\xBF"))
+    return "it starts with the byte order mark of UTF-8; run the job with --charset UTF8";
+  return "";
+}
+
+std::string byAlternateZeros(const InputShape &shape, std::string_view head) {
+  const bool big = findAligned(head, "\0\n"sv, 2) != std::string_view::npos && hasAlternateZeros(head, 0);
+  const bool little = findAligned(head, "\n\0"sv, 2) != std::string_view::npos && hasAlternateZeros(head, 1);
+  if (!isWide(shape) && (big || little))
+    return "it looks like UTF-16; run the job with --charset UTF16";
+  if (big && !shape.framing.bigEndian)
+    return "it looks like big-endian UTF-16, which needs a byte order mark";
+  return "";
+}
+
+std::string byCharacterSet(const InputShape &shape, std::string_view head) {
+  const bool mainframe = shape.rules.charset.mainframe();
+  if ((isWide(shape) || mainframe) && looksLikeAscii(head) && head.find('\n') != std::string_view::npos)
+    return fmt::format("it looks like ASCII or UTF-8, not {}; check --charset", shape.rules.charset.name);
+  if (!mainframe && looksLikeEbcdic(head))
+    return "it looks like EBCDIC; run the job with --charset EBCDIC037_0E";
+  return "";
+}
+
+/// The first records, from FROM on, in the client's bytes.
+Lines firstRecords(const Framing &framing, std::string_view head, uint64_t from) {
+  const bool whole = head.size() < headBytes;
+  Lines lines;
+  try {
+    for (uint64_t number = 1; lines.size() < sampledLines; ++number) {
+      const std::optional<Frame> frame = framing.next(head, whole);
+      if (!frame)
+        break;
+      head.remove_prefix(frame->bytes.size());
+      if (number >= from)
+        lines.emplace_back(frame->record);
+    }
+  } catch (const BrokenRecord &) {
+    return lines;
+  }
+  return lines;
+}
+
+/// Whether more than half of the lines that are not empty pass the test.
+template <typename Test> bool mostLines(const Lines &lines, Test test) {
+  const auto passing =
+      std::ranges::count_if(lines, [&](const std::string &line) { return !line.empty() && test(line); });
+  return passing * 2 > std::ssize(lines) - std::ranges::count(lines, "");
+}
+
+size_t countItems(std::string_view line, std::string_view delimiter, size_t unit) {
+  size_t items = 1;
+  for (size_t at; (at = findAligned(line, delimiter, unit)) != std::string_view::npos; ++items)
+    line.remove_prefix(at + delimiter.size());
+  return items;
+}
+
+std::string spelledDelimiter(std::string_view delimiter) {
+  if (delimiter == "\t")
+    return "a tab";
+  const auto byte = static_cast<uint8_t>(delimiter[0]);
+  return delimiter.size() > 1 || std::isprint(byte) ? fmt::format("'{}'", delimiter) : fmt::format("byte {:02X}", byte);
+}
+
+/// A delimiter that gives most lines an item for each field.
+std::string fittingDelimiter(const InputShape &shape, const Lines &lines) {
+  for (const std::string_view delimiter : usualDelimiters) {
+    const std::string bytes = shape.text.fromScript(delimiter);
+    if (mostLines(lines, [&](const std::string &line) {
+          return countItems(line, bytes, shape.text.unit()) >= std::max<size_t>(shape.spec.fields.size(), 2);
+        }))
+      return spelledDelimiter(delimiter);
+  }
+  return "";
+}
+
+/// Fixed records of characters, in a file whose lines all have another length.
+std::string byLinePitch(const InputShape &shape, std::string_view head) {
+  const size_t width = shape.framing.fixedBytes;
+  const size_t pitch = head.find('\n') + 1;
+  if (shape.framing.kind != Framing::Kind::Fixed || !looksLikeAscii(head) || pitch == 0 || width % pitch == 0 ||
+      pitch > width + 2 || pitch + 2 < width)
+    return "";
+  for (size_t end = pitch; end <= head.size(); end += pitch)
+    if (head[end - 1] != '\n')
+      return "";
+  return fmt::format("its lines have {} bytes with their line end ({}), but the layout takes {}; make a FILLER of "
+                     "the line end, or leave it out and use FORMAT TEXT",
+                     pitch, pitch > 1 && head[pitch - 2] == '\r' ? "CR LF" : "LF", width);
+}
+
+std::string byFormat(const InputShape &shape, std::string_view head) {
+  const Framing::Kind kind = shape.framing.kind;
+  const bool whole = head.size() < headBytes;
+  if (kind != Framing::Kind::Lines && kind != Framing::Kind::Fixed && looksLikeAscii(head)) {
+    const Lines lines = firstRecords({.lineEnd = "\n", .carriageReturn = "\r"}, head, 1);
+    const std::string delimiter = fittingDelimiter(shape, lines);
+    return fmt::format("it looks like text, but {}; use {}",
+                       shape.spec.formatGiven ? "the format is a binary one"
+                                              : "the default format, FASTLOAD, is binary",
+                       delimiter.empty() ? "FORMAT TEXT or VARTEXT" : "FORMAT VARTEXT with " + delimiter);
+  }
+  if (startsWithRecords(shape.framing, head, whole) == true && (kind == Framing::Kind::Marked || looksLikeAscii(head)))
+    return "";
+  const bool bigEndian = shape.rules.charset.mainframe();
+  if (kind != Framing::Kind::Marked &&
+      startsWithRecords({.kind = Framing::Kind::Marked, .bigEndian = bigEndian}, head, whole) == true)
+    return "its records have a length and an end marker; use FORMAT FASTLOAD";
+  if (kind != Framing::Kind::Counted &&
+      startsWithRecords({.kind = Framing::Kind::Counted, .bigEndian = bigEndian}, head, whole) == true)
+    return "its records have a length and no end marker; use FORMAT BINARY";
+  return "";
+}
+
+bool hasDigit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
+
+/// The line has most of the fields' names, or has no digit where the line after it has.
+bool isHeader(const InputShape &shape, const Lines &lines, size_t index) {
+  const std::string line = upperCased(shape.text.readable(lines[index]));
+  const size_t named = std::ranges::count_if(shape.spec.fields, [&](const FieldSpec &field) {
+    return field.name.size() > 1 && line.find(upperCased(field.name)) != std::string::npos;
+  });
+  return named * 2 > shape.spec.fields.size() ||
+         (!hasDigit(line) && index + 1 < lines.size() && hasDigit(shape.text.readable(lines[index + 1])));
+}
+
+/// Lines before the first that `fits` are a title, and that one may be a header.
+template <typename Fits> std::string byOpeningLines(const InputShape &shape, const Lines &lines, Fits fits) {
+  constexpr size_t longestTitle = 8;
+  const size_t title = std::ranges::find_if(lines, fits) - lines.begin();
+  if (title == lines.size() || title > longestTitle)
+    return "";
+  const bool header = isHeader(shape, lines, title);
+  const bool titled = std::any_of(lines.begin(), lines.begin() + title, [](const auto &line) { return !line.empty(); });
+  if (!titled && !header)
+    return "";
+  return fmt::format("it seems to open with {0}; skip that with FROM {1} (in FastLoad, RECORD {1})",
+                     !titled  ? "a header row"
+                     : header ? "a title and a header row"
+                              : "a title",
+                     shape.spec.firstRecord + title + header);
+}
+
+std::string byQuotes(const InputShape &shape, const Lines &lines) {
+  const std::string quote = shape.text.fromScript("\"");
+  const std::string opening = shape.text.fromScript(shape.spec.delimiter) + quote;
+  const bool quoted = std::ranges::any_of(lines, [&](const std::string &line) {
+    return (line.starts_with(quote) || line.find(opening) != std::string::npos) &&
+           countItems(line, quote, shape.text.unit()) > 2;
+  });
+  return quoted && shape.spec.quote == QuoteMode::No ? "its values are in quotes, which are data unless VARTEXT has "
+                                                       "QUOTE OPTIONAL"
+                                                     : "";
+}
+
+std::string byItems(const InputShape &shape, const Lines &lines) {
+  const std::string delimiter = shape.text.fromScript(shape.spec.delimiter);
+  const auto hasAllItems = [&](const std::string &line) {
+    return !line.empty() && countItems(line, delimiter, shape.text.unit()) >= shape.spec.fields.size();
+  };
+  if (const std::string other = mostLines(lines, hasAllItems) ? "" : fittingDelimiter(shape, lines); !other.empty())
+    return fmt::format("its delimiter seems to be {}, not {}", other, spelledDelimiter(shape.spec.delimiter));
+  const std::string opening = byOpeningLines(shape, lines, hasAllItems);
+  const std::string quotes = byQuotes(shape, lines);
+  return opening.empty() || quotes.empty() ? opening + quotes : opening + "; and " + quotes;
+}
+
+std::string byLineLengths(const InputShape &shape, const Lines &lines) {
+  const std::optional<size_t> width = shape.framing.fields.fixedLength();
+  const auto isLongEnough = [&](const std::string &line) { return width && line.size() >= *width; };
+  if (mostLines(lines, isLongEnough))
+    return byOpeningLines(shape, lines, isLongEnough);
+  if (const std::string delimiter = fittingDelimiter(shape, lines); !delimiter.empty())
+    return fmt::format("its lines seem to be delimited by {}; use FORMAT VARTEXT", delimiter);
+  if (!width)
+    return "under FORMAT TEXT a VARCHAR field starts with a binary length; use CHAR fields, or FORMAT VARTEXT";
+  for (const size_t missing : {shape.text.unit(), 2 * shape.text.unit()})
+    if (mostLines(lines, [&](const std::string &line) { return line.size() + missing == *width; }))
+      return fmt::format("its lines have {} bytes and the layout takes {}; FORMAT TEXT takes the line end off, so "
+                         "it needs no field",
+                         *width - missing, *width);
+  return mostLines(lines, [&](const std::string &line) { return !isLongEnough(line); })
+             ? fmt::format("its lines are shorter than the layout's {} bytes, as if their last blanks were cut", *width)
+             : "";
+}
+
+} // namespace
+
+std::string findCertainMisreading(const InputShape &shape, std::string_view head) {
+  if (shape.rules.strict || !isPureText(shape.spec) || shape.framing.kind == Framing::Kind::Descriptor)
+    return "";
+  std::string cause = bySignature(shape, head);
+  if (cause.empty())
+    cause = byAlternateZeros(shape, head);
+  return cause.empty() ? byLinePitch(shape, head.substr(shape.framing.openingMark)) : cause;
+}
+
+std::string findLikelyCause(const InputShape &shape, std::string_view head) {
+  if (shape.spec.inmod || shape.spec.continueIf)
+    return "";
+  for (const auto explain : {bySignature, byAlternateZeros, byCharacterSet, byLinePitch, byFormat})
+    if (std::string cause = explain(shape, head); !cause.empty())
+      return cause;
+  if (!isLineFormat(shape.spec.format))
+    return "";
+  const Lines lines = firstRecords(shape.framing, head.substr(shape.framing.openingMark), shape.spec.firstRecord);
+  return shape.items ? byItems(shape, lines) : byLineLengths(shape, lines);
+}
+
+} // namespace mloadc

@@ -1,0 +1,17 @@
+// Judges from an input's first bytes why it does not fit its script. Both give an empty text if nothing stands out.
+#pragma once
+
+#include "runtime/input/input_shape.h"
+
+#include <string>
+#include <string_view>
+
+namespace mloadc {
+
+/// What is sure enough to refuse the input for, since some layouts would load it without an error.
+std::string findCertainMisreading(const InputShape &shape, std::string_view head);
+
+/// For when records have failed.
+std::string findLikelyCause(const InputShape &shape, std::string_view head);
+
+} // namespace mloadc

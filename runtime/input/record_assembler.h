@@ -1,0 +1,39 @@
+// An input's logical records, for one thread: joined under CONTINUEIF, and made or filtered by an INMOD routine.
+#pragma once
+
+#include "runtime/input/inmod.h"
+#include "runtime/input/input_shape.h"
+#include "runtime/input/record_stream.h"
+
+namespace mloadc {
+
+class RecordAssembler {
+public:
+  /// It borrows all three. `stream` is null if the routine is the source, and `routine` if there is none.
+  RecordAssembler(const InputShape &shape, RecordStream *stream, Inmod *routine);
+
+  /// Moves to the record with this number; false at the end or the deadline. Throws BrokenRecord.
+  bool next(uint64_t number, Deadline deadline);
+  bool atEnd() const { return ended; }
+  /// Nothing if it only takes a number.
+  std::optional<std::string_view> record() const { return current; }
+  /// All that the last call took from the input.
+  std::string_view bytesRead() const { return taken; }
+
+private:
+  std::optional<Frame> nextPhysical(uint64_t number, Deadline deadline);
+  /// Adds a physical record, less the bytes that CONTINUEIF tests. True if another must follow.
+  bool join(std::string_view physical);
+  std::string_view withoutLineEnd(std::string_view body) const;
+
+  const InputShape &shape;
+  RecordStream *stream;
+  Inmod *routine;
+  std::string continuation;
+  std::string joined;
+  std::string taken;
+  std::optional<std::string_view> current;
+  bool ended = false;
+};
+
+} // namespace mloadc

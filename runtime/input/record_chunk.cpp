@@ -1,0 +1,224 @@
+#include "runtime/input/record_chunk.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace mloadc {
+namespace {
+
+constexpr size_t pieceBytes = size_t{48} << 10;
+constexpr uint32_t numberOnly = UINT32_MAX;
+
+bool hasHighBytes(const char *bytes, size_t size) {
+  using Words = uint64_t __attribute__((ext_vector_type(8)));
+  Words seen = 0;
+  size_t at = 0;
+  for (Words words; at + sizeof words <= size; at += sizeof words) {
+    std::memcpy(&words, bytes + at, sizeof words);
+    seen |= words;
+  }
+  uint64_t all = __builtin_reduce_or(seen);
+  for (; at < size; ++at)
+    all |= static_cast<uint8_t>(bytes[at]);
+  return (all & 0x8080808080808080) != 0;
+}
+
+} // namespace
+
+void RecordChunk::Contents::addAssembled(std::optional<std::string_view> record) {
+  storeAs<uint32_t>(held.extend(sizeof(uint32_t)), record ? record->size() : numberOnly);
+  if (record)
+    held.append(record->data(), record->size());
+}
+
+RecordChunk::Contents &RecordChunk::begin(const InputShape *newShape) {
+  if (newShape && newShape != shape && newShape->scan)
+    scanner.emplace(*newShape->scan);
+  shape = newShape;
+  claimed.held.clear();
+  claimed = {.held = std::move(claimed.held)};
+  readBytes = pieceSize = splitBytes = 0;
+  broken = false;
+  found = {};
+  builder = {};
+  return claimed;
+}
+
+const RecordBatch *RecordChunk::nextBatch() {
+  if (readBytes == 0)
+    found.records = builder.place = claimed.skipped;
+  if (!claimed.file)
+    claimed.size = claimed.held.size();
+  while (readBytes < claimed.size && !broken) {
+    builder.count = 0;
+    try {
+      readPiece();
+      startBatch();
+      splitPiece();
+    } catch (const BrokenRecord &error) {
+      claimed.failure = error.what();
+      broken = true;
+    }
+    finishBatch();
+    if (batch.count != 0)
+      return &batch;
+  }
+  return nullptr;
+}
+
+void RecordChunk::readPiece() {
+  const size_t kept = pieceSize - splitBytes;
+  std::memmove(text.data(), text.data() + splitBytes, kept);
+  // Doubling keeps the work on a very long record linear.
+  const size_t fresh = std::min<uint64_t>(std::max(pieceBytes, kept), claimed.size - readBytes);
+  pieceSize = kept + fresh;
+  splitBytes = 0;
+  text.reserve(pieceSize + ClientCodec::roomFor(pieceSize + 1));
+
+  char *into = text.data() + kept;
+  if (!claimed.file)
+    std::memcpy(into, claimed.held.data() + readBytes, fresh);
+  else if (claimed.file->readAt(claimed.offset + readBytes, {into, fresh}) != fresh)
+    throw BrokenRecord("the file was cut short while it was being read");
+  readBytes += fresh;
+  if (claimed.assembled)
+    return;
+  claimed.digest.add({into, fresh});
+  found.highBytes = found.highBytes || (shape->watchesHighBytes && hasHighBytes(into, fresh));
+}
+
+void RecordChunk::startBatch() {
+  // A record has at least as many bytes as parts, and one more bound than that.
+  bounds.reserve((2 * (pieceSize + 1) + shape->spec.fields.size() + 1) * sizeof(uint32_t));
+  numbers.reserve(pieceSize * sizeof(uint32_t));
+  builder.text = text.data();
+  builder.textEnd = pieceSize;
+  builder.bounds = reinterpret_cast<uint32_t *>(bounds.data());
+  builder.numbers = reinterpret_cast<uint32_t *>(numbers.data());
+  batch = {.text = builder.text, .bounds = builder.bounds, .numbers = builder.numbers};
+  undecoded.clear();
+}
+
+void RecordChunk::finishBatch() {
+  batch.count = builder.count;
+  if (builder.place > WorkHeader::maxRecordsInChunk && batch.count != 0) {
+    // Only a chunk that was claimed without counting can get here: see range_probe.h.
+    batch.count = 0;
+    builder.place = found.records;
+    claimed.failure = "too many empty or very short lines lie among long ones to be numbered on several threads; "
+                      "give CHECKPOINT a number of records";
+    broken = true;
+  }
+  found.records = builder.place;
+  found.considered += batch.count;
+  found.surplusRecords = builder.surplusRecords;
+  found.firstSurplusPlace = builder.firstSurplusPlace;
+}
+
+void RecordChunk::splitPiece() {
+  if (claimed.assembled)
+    return addAssembledRecords();
+  if (shape->framing.kind == Framing::Kind::Fixed && !shape->text.swapsBytes())
+    return addFixedRecords();
+  // A larger piece has a long line in it, which must be held against the limit.
+  if (shape->scan && pieceSize <= 2 * pieceBytes) {
+    scanner->index({text.data(), pieceSize});
+    while (const std::optional<std::string_view> line = scanner->takeRegularLines(builder))
+      add(*shape->framing.next(*line, false));
+    splitBytes = scanner->indexedBytes();
+  }
+  addFramedRecords();
+}
+
+void RecordChunk::addFixedRecords() {
+  const size_t width = shape->framing.fixedBytes;
+  BatchBuilder local = builder;
+  size_t at = 0;
+  for (; at + width <= pieceSize; at += width) {
+    local.bounds[0] = at;
+    local.bounds[1] = at + width + 1;
+    local.accept(1);
+  }
+  builder = local;
+  splitBytes = at;
+}
+
+void RecordChunk::addFramedRecords() {
+  const bool last = readBytes == claimed.size;
+  while (const auto frame = shape->framing.next({text.data() + splitBytes, pieceSize - splitBytes}, last)) {
+    add(*frame);
+    splitBytes += frame->bytes.size();
+  }
+}
+
+void RecordChunk::addAssembledRecords() {
+  while (pieceSize - splitBytes >= sizeof(uint32_t)) {
+    const auto length = loadAs<uint32_t>(text.data() + splitBytes);
+    const size_t start = splitBytes + sizeof length;
+    const std::string_view record(text.data() + start, length == numberOnly ? 0 : length);
+    if (start + record.size() > pieceSize)
+      break;
+    found.highBytes = found.highBytes || (shape->watchesHighBytes && hasHighBytes(record.data(), record.size()));
+    add({.record = record, .filler = length == numberOnly});
+    splitBytes = start + record.size();
+  }
+}
+
+void RecordChunk::add(const Frame &frame) {
+  if (frame.filler || shape->skips(frame.record))
+    ++builder.place;
+  else if (shape->items)
+    addItems(frame.record);
+  else
+    addWhole(frame.record);
+}
+
+void RecordChunk::addWhole(std::string_view record) {
+  const size_t start = record.data() - builder.text;
+  shape->text.swapIfNeeded(builder.text + start, record.size());
+  builder.bounds[0] = start;
+  builder.bounds[1] = start + record.size() + 1;
+  builder.accept(1);
+}
+
+void RecordChunk::addItems(std::string_view record) {
+  if (!shape->items->split(record, split)) {
+    found.badRecords.push_back({.place = builder.place++, .reason = split.problem, .bytes = std::string(record)});
+    ++found.considered;
+    return;
+  }
+  const bool decodes = shape->text.needsDecoding();
+  char *out = builder.text + builder.textEnd;
+  for (size_t field = 0; field < split.items.size(); ++field) {
+    const std::string_view item = split.items[field];
+    builder.bounds[field] = out - builder.text;
+    const bool decoded = decodes && !shape->spec.fields[field].type.isBytes();
+    out = (decoded ? shape->text.decode(item, out) : std::copy(item.begin(), item.end(), out)) + 1;
+  }
+  builder.bounds[split.items.size()] = builder.textEnd = out - builder.text;
+  if (decodes)
+    undecoded.push_back(record);
+  if (split.surplus)
+    builder.noteSurplus();
+  builder.accept(split.items.size());
+}
+
+void RecordChunk::appendHostData(uint32_t index, ByteBuffer &out) const {
+  const size_t parts = shape->items ? shape->spec.fields.size() : 1;
+  const uint32_t *run = batch.bounds + index * (parts + 1);
+  const auto part = [&](size_t at) { return std::string_view(batch.text + run[at], run[at + 1] - 1 - run[at]); };
+  if (!shape->items)
+    return out.append(part(0).data(), part(0).size());
+
+  SplitRecord original;
+  if (!undecoded.empty())
+    shape->items->split(undecoded[index], original);
+  for (size_t field = 0; field < parts; ++field) {
+    const std::string_view item = undecoded.empty() ? part(field) : original.items[field];
+    out.append(lengthBytes(item.size(), shape->rules.charset.mainframe()).data(), 2);
+    out.append(item.data(), item.size());
+    shape->text.swapIfNeeded(out.data() + out.size() - item.size(), item.size());
+  }
+}
+
+} // namespace mloadc

@@ -1,0 +1,66 @@
+// Turns a claimed run of input into batches, a piece that fits the cache at a time.
+#pragma once
+
+#include "runtime/input/byte_source.h"
+#include "runtime/input/input_shape.h"
+#include "runtime/input/record_reader.h"
+
+namespace mloadc {
+
+class RecordChunk final : public Chunk {
+public:
+  /// Whole records, in one of three forms.
+  struct Contents {
+    const InputFile *file = nullptr; ///< they are the `size` bytes at `offset` of this file, and not yet read
+    uint64_t offset = 0;
+    uint64_t size = 0;
+    ByteBuffer held{0};     ///< or they are here, as they lie in the input
+    bool assembled = false; ///< or here, as `addAssembled` puts them
+
+    uint32_t skipped = 0; ///< records before these that take a number, and nothing more
+    Digest digest;        ///< of what the claim has read and left out of `held`; in the end, of the whole chunk
+    std::string failure;  ///< why the input cannot be read beyond the chunk's last record
+
+    /// A record that was joined or went through a routine; nothing for one that only takes a number.
+    void addAssembled(std::optional<std::string_view> record);
+  };
+
+  /// Empties it for a claim. `shape` may be null as long as it stays empty.
+  Contents &begin(const InputShape *shape);
+  const Contents &contents() const { return claimed; }
+
+  const RecordBatch *nextBatch() override;
+  void appendHostData(uint32_t index, ByteBuffer &out) const override;
+  const ChunkSummary &summary() const override { return found; }
+
+private:
+  void readPiece();
+  void startBatch();
+  void splitPiece();
+  void addFixedRecords();
+  void addFramedRecords();
+  void addAssembledRecords();
+  void add(const Frame &frame);
+  void addWhole(std::string_view record);
+  void addItems(std::string_view record);
+  void finishBatch();
+
+  const InputShape *shape = nullptr;
+  Contents claimed;
+  uint64_t readBytes = 0;
+  bool broken = false;
+  ChunkSummary found;
+
+  ByteBuffer text{0};
+  size_t pieceSize = 0;
+  size_t splitBytes = 0; ///< of the piece; the rest opens the next one
+  ByteBuffer bounds;
+  ByteBuffer numbers;
+  BatchBuilder builder;
+  RecordBatch batch;
+  std::vector<std::string_view> undecoded; ///< the batch's records, if their items were decoded
+  std::optional<LineScanner> scanner;
+  SplitRecord split;
+};
+
+} // namespace mloadc

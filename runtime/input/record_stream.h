@@ -1,0 +1,53 @@
+// An input's records as they lie in it, one after another, for one thread.
+#pragma once
+
+#include "runtime/input/byte_source.h"
+#include "runtime/input/framing.h"
+#include "runtime/input/record_reader.h"
+
+namespace mloadc {
+
+class RecordStream {
+public:
+  /// It borrows `spec` and `rules`.
+  RecordStream(const InputSpec &spec, const DataRules &rules, const std::string &path);
+
+  const std::string &name() const { return file.name(); }
+
+  /// Reads until the framing is settled; false if the deadline comes first. What follows needs it to be.
+  bool start(Deadline deadline);
+  const Framing &framing() const { return *chosen; }
+  std::string_view head() const { return firstBytes; }
+
+  /// The next record, which lasts until the next call. Nothing at the end or the deadline. Throws BrokenRecord.
+  std::optional<Frame> next(Deadline deadline);
+  bool atEnd() const { return sourceEnded && taken == buffer.size(); }
+  /// At the very start, takes the byte order mark and gives it.
+  std::string_view takeOpeningMark();
+  /// At the very start, reads past a prefix. Throws if the input has another.
+  void skip(const InputPosition &prefix);
+
+  /// The file, if any thread may read any part of it.
+  const InputFile *plainFile() const { return file.size() && !decompressed ? &file : nullptr; }
+  uint64_t offset() const { return takenInAll; }
+  /// Only in a plain file.
+  void jumpTo(uint64_t offset);
+
+private:
+  std::string_view unread() const { return {buffer.data() + taken, buffer.size() - taken}; }
+  std::string_view take(size_t bytes);
+  bool readMore(Deadline deadline);
+
+  const InputSpec &spec;
+  const DataRules &rules;
+  InputFile file;
+  std::unique_ptr<ByteSource> decompressed;
+  std::optional<Framing> chosen;
+  std::string firstBytes;
+  ByteBuffer buffer{0};
+  size_t taken = 0;
+  uint64_t takenInAll = 0;
+  bool sourceEnded = false;
+};
+
+} // namespace mloadc
