@@ -38,8 +38,10 @@ struct mloadc_inmod_parameters {
 };
 
 #ifndef __cplusplus
+#pragma GCC visibility push(default)
 void _dynamn(struct mloadc_inmod_block *block, struct mloadc_inmod_parameters *parameters);
 int BLKEXIT(struct mloadc_inmod_block *block); /* FastLoad's name for it */
+#pragma GCC visibility pop
 #endif
 
 #endif
