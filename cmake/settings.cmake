@@ -25,5 +25,6 @@ add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(-B/usr/lib/llvm-19/bin -fuse-ld=lld LINKER:--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
-set(MLOADC_WARNINGS -Wall -Wextra -Wimplicit-fallthrough -Wno-missing-designated-field-initializers
+# Debian's libstdc++ calls its own deprecated functions, in std::stable_sort for one.
+set(MLOADC_WARNINGS -Wno-deprecated-declarations -Wall -Wextra -Wimplicit-fallthrough -Wno-missing-designated-field-initializers
                     -Wno-missing-field-initializers $<$<BOOL:${MLOADC_WERROR}>:-Werror>)

@@ -1,0 +1,56 @@
+#include "runtime/task/memory_budget.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+namespace mloadc {
+namespace {
+
+constexpr uint64_t kibibyte = 1024;
+constexpr uint64_t mebibyte = 1024 * kibibyte;
+
+// A chunk and its work rows should stay in the processor's cache. But a work table keeps about 4 KiB in memory
+// for each chunk, so a huge input gets larger ones.
+constexpr uint64_t cachedChunkBytes = 4 * mebibyte;
+constexpr uint64_t wantedChunkCount = 4096;
+constexpr uint64_t largestChunkBytes = 256 * mebibyte;
+
+} // namespace
+
+MemoryBudget::MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain) {
+  const uint64_t memory = std::max(resources.memoryBytes, 256 * kibibyte);
+  threads = static_cast<unsigned>(std::clamp<uint64_t>(memory / (256 * kibibyte), 1, std::max(resources.threads, 1U)));
+  retainedBytes = retain ? memory / 10 * 7 : 0;
+  const uint64_t rest = memory - retainedBytes;
+  chunkBytes =
+      std::min(std::clamp(inputBytes / wantedChunkCount, cachedChunkBytes, largestChunkBytes), rest / 8 / threads);
+  sortBytes = rest / 2 / threads;
+  groupBytes = rest / 4 / threads;
+  storeBytes = rest / 4;
+}
+
+RetainedMemory::RetainedMemory(uint64_t bytes) : size(bytes) {
+  if (size == 0)
+    return;
+  void *mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED)
+    throw std::bad_alloc();
+  start = static_cast<char *>(mapped);
+  // Faulting small pages in costs more than filling them. The first few stay small, for the sake of small jobs.
+  if (size > 2 * mebibyte)
+    madvise(start + 2 * mebibyte, size - 2 * mebibyte, MADV_HUGEPAGE);
+}
+
+RetainedMemory::~RetainedMemory() {
+  if (start)
+    munmap(start, size);
+}
+
+char *RetainedMemory::take(uint64_t bytes) {
+  const uint64_t offset = used.fetch_add(bytes + bufferSlack);
+  return offset + bytes + bufferSlack <= size ? start + offset : nullptr;
+}
+
+} // namespace mloadc

@@ -1,0 +1,48 @@
+// How a task divides `--memory`.
+#pragma once
+
+#include "runtime/task/task.h"
+
+#include <atomic>
+#include <cstdint>
+
+namespace mloadc {
+
+struct MemoryBudget {
+  /// `retain` says that work rows are kept in memory for as long as they fit.
+  MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain);
+
+  ChangeRequest request(const TableName &table, uint64_t expectedRows, bool dropOldRows = false) const {
+    return {.table = table,
+            .dropOldRows = dropOldRows,
+            .expectedRows = expectedRows,
+            .memoryBytes = storeBytes,
+            .threads = threads};
+  }
+
+  unsigned threads;
+  uint64_t chunkBytes;    ///< of input, for each thread; its work rows may take three times as much
+  uint64_t retainedBytes; ///< in all
+  uint64_t sortBytes;     ///< for each thread
+  uint64_t groupBytes;    ///< for each thread: the rows of one hash
+  uint64_t storeBytes;    ///< in all
+};
+
+/// Hands out memory until its share is used up, and frees it all at once. Threads may share it.
+class RetainedMemory {
+public:
+  explicit RetainedMemory(uint64_t bytes);
+  RetainedMemory(const RetainedMemory &) = delete;
+  RetainedMemory &operator=(const RetainedMemory &) = delete;
+  ~RetainedMemory();
+
+  /// Null if there is no room.
+  char *take(uint64_t bytes);
+
+private:
+  char *start = nullptr;
+  uint64_t size;
+  std::atomic<uint64_t> used{bufferSlack};
+};
+
+} // namespace mloadc

@@ -1,0 +1,83 @@
+// The rows of one hash while a task's changes run over them: those that were stored, and what becomes of them.
+//
+// Nearly always that is a row or two. But one NUPI value may have millions, so the search for an equal row
+// uses an index once the group has grown, and a group that outgrows its memory moves to a temporary database.
+#pragma once
+
+#include "runtime/store/store.h"
+#include "runtime/support/function_ref.h"
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace mloadc {
+
+/// Names a row of a group for as long as the group stays where it is.
+using GroupRowId = uint64_t;
+inline constexpr GroupRowId noGroupRow = ~GroupRowId{0};
+
+/// What happened to a row since it was fetched.
+enum class RowFate : uint8_t { Kept, Replaced, Erased, Inserted };
+
+class RowGroup {
+public:
+  virtual ~RowGroup() = default;
+
+  /// `handle` is the store's, for a row that is not Inserted.
+  virtual void add(RowView row, RowFate fate, RowHandle handle) = 0;
+  /// Visits the rows that are not erased, in order. The visitor may replace or erase the row in hand, which
+  /// ends that view of it.
+  virtual void forEach(FunctionRef<void(GroupRowId, RowView)> visit) = 0;
+  virtual bool holdsEqual(RowView row, GroupRowId except) = 0;
+  virtual void replace(GroupRowId id, RowView row) = 0;
+  virtual void erase(GroupRowId id) = 0;
+  /// Erases one row with exactly these bytes, if there is one.
+  virtual bool eraseIdentical(RowView row) = 0;
+  /// Gives every row's fate, in order, and leaves the group empty. An inserted row that was erased has none.
+  virtual void drain(FunctionRef<void(RowFate, RowHandle, RowView)> take) = 0;
+};
+
+class MemoryGroup final : public RowGroup {
+public:
+  explicit MemoryGroup(const RowLayout &layout) : layout(&layout) {}
+
+  void add(RowView row, RowFate fate, RowHandle handle) override;
+  void forEach(FunctionRef<void(GroupRowId, RowView)> visit) override;
+  bool holdsEqual(RowView row, GroupRowId except) override;
+  void replace(GroupRowId id, RowView row) override;
+  void erase(GroupRowId id) override;
+  bool eraseIdentical(RowView row) override;
+  void drain(FunctionRef<void(RowFate, RowHandle, RowView)> take) override;
+
+  /// Drops what erased and replaced rows left behind, once that is most of the group. It changes the ids.
+  void compactIfWasteful();
+  uint64_t memoryBytes() const;
+
+private:
+  struct Entry {
+    RowHandle handle;
+    uint64_t offset;
+    uint32_t size;
+    RowFate fate;
+    bool live;
+    uint32_t nextAlike; ///< in `index`'s chain
+  };
+
+  RowView view(const Entry &entry) const { return {bytes.data() + entry.offset, entry.size}; }
+  GroupRowId find(RowView row, FunctionRef<bool(GroupRowId, RowView)> accept);
+  uint32_t &chainOf(RowView row);
+  void link(uint32_t id);
+  void unlink(uint32_t id);
+
+  const RowLayout *layout;
+  std::vector<Entry> entries;
+  ByteBuffer bytes;
+  uint64_t wastedBytes = 0;
+  std::vector<uint32_t> index; ///< chains of live rows by fingerprint; empty until a search needs it
+};
+
+/// An empty group in a temporary database.
+std::unique_ptr<RowGroup> makeSpilledGroup(const RowLayout &layout, uint64_t cacheBytes);
+
+} // namespace mloadc

@@ -1,0 +1,216 @@
+#include "runtime/task/work_table.h"
+
+#include "runtime/support/digest.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/interrupt.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstddef>
+
+namespace mloadc {
+
+/// Part of the store's format: see docs/store-format.md.
+struct RunHeader {
+  struct Entry {
+    uint32_t end; ///< of the slice, from the start of the run
+    uint32_t rows;
+    uint32_t checksum;
+  };
+
+  uint64_t checksum; ///< of the rest of the header
+  uint64_t offset;   ///< in the file, so that a misplaced run is noticed
+  uint64_t firstRecord;
+  uint32_t import;
+  uint32_t stream;
+  std::array<Entry, hashRangeCount> slices;
+
+  uint32_t begin(unsigned range) const { return range == 0 ? sizeof(RunHeader) : slices[range - 1].end; }
+  uint32_t size() const { return slices.back().end; }
+  uint64_t computeChecksum() const {
+    return digestOf({reinterpret_cast<const char *>(this) + sizeof checksum, sizeof(RunHeader) - sizeof checksum});
+  }
+};
+
+namespace {
+
+uint32_t sliceChecksum(const char *rows, size_t bytes) { return static_cast<uint32_t>(digestOf({rows, bytes})); }
+
+void checksumSlices(RunHeader &header, const char *run) {
+  for (unsigned range = 0; range < hashRangeCount; ++range)
+    header.slices[range].checksum =
+        sliceChecksum(run + header.begin(range), header.slices[range].end - header.begin(range));
+}
+
+/// All of a run goes to one range, a few hundred rows to a hash.
+void assignHashes(std::span<char> rows, uint64_t runNumber) {
+  constexpr unsigned rowsToAHash = 256;
+  const uint32_t first = finishHash(mixHash(hashSeed, runNumber)) & 0xfff00000;
+  uint32_t count = 0;
+  for (size_t at = 0; at < rows.size(); at += WorkRow(&rows[at]).size())
+    storeAs<uint32_t>(&rows[at], first + count++ / rowsToAHash);
+}
+
+} // namespace
+
+WorkTable::WorkTable(std::unique_ptr<WorkFile> file, std::string name, RetainedMemory *memory)
+    : file(std::move(file)), name(std::move(name)), memory(memory),
+      // Successive jobs should not all add their keyless rows to the same range.
+      keylessRuns(std::chrono::system_clock::now().time_since_epoch().count()) {}
+
+void WorkTable::recover(uint64_t bytes) {
+  while (fileBytes < bytes) {
+    throwIfInterrupted();
+    RunHeader header;
+    if (!file->read(fileBytes, {reinterpret_cast<char *>(&header), sizeof header},
+                    [&] { return header.checksum == header.computeChecksum() && header.offset == fileBytes; }))
+      failDamaged();
+    addRun(header, nullptr);
+  }
+  file->truncate(bytes);
+  durableBytes = bytes;
+}
+
+void WorkTable::prepare(std::span<char> rows, WorkStream stream, bool keyed, PreparedRun &run) {
+  run.size = rows.empty() ? 0 : sizeof(RunHeader) + rows.size();
+  if (rows.empty())
+    return;
+  if (!keyed)
+    assignHashes(rows, keylessRuns++);
+  run.start = memory ? memory->take(run.size) : nullptr;
+  run.retained = run.start != nullptr;
+  if (!run.retained) {
+    run.buffer.resize(run.size);
+    run.start = run.buffer.data();
+  }
+
+  RunHeader header{};
+  header.stream = static_cast<uint32_t>(stream);
+  const char *const end = rows.data() + rows.size();
+  for (const char *at = rows.data(); at < end;) {
+    const WorkRow row(at);
+    RunHeader::Entry &slice = header.slices[hashRangeOf(row.hash())];
+    slice.end += row.size();
+    ++slice.rows;
+    at += row.size();
+  }
+  std::array<char *, hashRangeCount> cursors;
+  for (unsigned range = 0; range < hashRangeCount; ++range) {
+    cursors[range] = run.start + header.begin(range);
+    header.slices[range].end += header.begin(range);
+  }
+  for (const char *at = rows.data(); at < end;) {
+    const WorkRow row(at);
+    const uint32_t size = row.size();
+    char *&cursor = cursors[hashRangeOf(row.hash())];
+    std::memcpy(cursor, at, size);
+    cursor += size;
+    at += size;
+  }
+  if (!run.retained)
+    checksumSlices(header, run.start);
+  storeAs(run.start, header);
+}
+
+void WorkTable::append(PreparedRun &run, uint32_t import, uint64_t firstRecord) {
+  if (run.size == 0)
+    return;
+  auto header = loadAs<RunHeader>(run.start);
+  header.offset = run.offset = fileBytes;
+  header.firstRecord = firstRecord;
+  header.import = import;
+  header.checksum = header.computeChecksum();
+  storeAs(run.start, header);
+  addRun(header, run.retained ? run.start : nullptr);
+}
+
+void WorkTable::addRun(const RunHeader &header, char *retained) {
+  const auto index = static_cast<uint32_t>(runs.size());
+  runs.push_back({header.firstRecord, header.import, header.offset, retained, retained == nullptr});
+  for (unsigned number = 0; number < hashRangeCount; ++number) {
+    const RunHeader::Entry &entry = header.slices[number];
+    if (entry.rows == 0)
+      continue;
+    Range &range = ranges.at(header.stream)[number];
+    const uint32_t bytes = entry.end - header.begin(number);
+    range.slices.push_back({index, header.begin(number), bytes, entry.checksum});
+    range.rows += entry.rows;
+    range.bytes += bytes;
+  }
+  fileBytes += header.size();
+}
+
+void WorkTable::write(PreparedRun &run) {
+  if (run.size != 0 && !run.retained)
+    file->write(run.offset, {run.start, run.size}, memory == nullptr || durableBytes != 0);
+  run.size = 0;
+}
+
+uint64_t WorkTable::persist() {
+  if (durableBytes == fileBytes)
+    return fileBytes;
+  for (auto run = runs.rbegin(); run != runs.rend() && run->offset >= durableBytes; ++run) {
+    if (run->written)
+      continue;
+    throwIfInterrupted();
+    auto header = loadAs<RunHeader>(run->retained);
+    checksumSlices(header, run->retained);
+    header.checksum = header.computeChecksum();
+    storeAs(run->retained, header);
+    file->write(run->offset, {run->retained, header.size()}, true);
+    run->written = true;
+  }
+  file->sync();
+  return durableBytes = fileBytes;
+}
+
+WorkTable::Range WorkTable::range(WorkStream stream, unsigned index) const {
+  Range result = stream == WorkStream::Changes ? range(WorkStream::EarlyChanges, index) : Range();
+  const Range &own = ranges[static_cast<size_t>(stream)][index];
+  result.slices.insert(result.slices.end(), own.slices.begin(), own.slices.end());
+  result.rows += own.rows;
+  result.bytes += own.bytes;
+  return result;
+}
+
+uint64_t WorkTable::rowCount(WorkStream stream, unsigned range) const {
+  return ranges[static_cast<size_t>(stream)][range].rows +
+         (stream == WorkStream::Changes ? rowCount(WorkStream::EarlyChanges, range) : 0);
+}
+
+uint64_t WorkTable::rowCount(WorkStream stream) const {
+  uint64_t rows = 0;
+  for (unsigned range = 0; range < hashRangeCount; ++range)
+    rows += rowCount(stream, range);
+  return rows;
+}
+
+const char *WorkTable::load(const Slice &slice, char *room) const {
+  const Run &source = runs[slice.run];
+  if (source.retained)
+    return source.retained + slice.offset;
+  if (!file->read(source.offset + slice.offset, {room, slice.bytes},
+                  [&] { return sliceChecksum(room, slice.bytes) == slice.checksum; }))
+    failDamaged();
+  return room;
+}
+
+void WorkTable::forEachRow(WorkStream stream, FunctionRef<void(uint32_t, RowView)> visit) const {
+  ByteBuffer room;
+  for (unsigned index = 0; index < hashRangeCount; ++index)
+    for (const Slice &slice : range(stream, index).slices) {
+      room.resize(slice.bytes);
+      const char *at = load(slice, room.data());
+      for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size())
+        visit(slice.run, {at, WorkRow(at).size()});
+    }
+}
+
+void WorkTable::failDamaged() const {
+  throw JobError(fmt::format("work table {} is damaged, so its task cannot go on. The targets still have their old "
+                             "rows: give the job up with `mloadc abandon`, and submit it again",
+                             name));
+}
+
+} // namespace mloadc
