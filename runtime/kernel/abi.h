@@ -83,6 +83,9 @@ void mloadc_reserve(KernelContext *context, uint32_t target, uint64_t bytes);
 void mloadc_reject(KernelContext *context, uint32_t index, uint32_t action, uint32_t code, uint32_t column);
 /// The next number of a target's identity column. Gives 0 or an ErrorCode.
 uint32_t mloadc_next_identity(KernelContext *context, uint32_t target, int64_t *result);
+uint32_t mloadc_sql_twin(uint32_t code);
+/// Sets a `failure` that is still zero, to the `sqlTwin` of the code.
+void mloadc_note_failure(WorkFailure *failure, uint32_t code, uint32_t column);
 }
 
 } // namespace mloadc

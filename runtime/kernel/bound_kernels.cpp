@@ -111,4 +111,11 @@ uint32_t mloadc_next_identity(KernelContext *context, uint32_t target, int64_t *
   return static_cast<uint32_t>(context->thread->nextIdentity(target, *result));
 }
 
+uint32_t mloadc_sql_twin(uint32_t code) { return static_cast<uint32_t>(sqlTwin(static_cast<ErrorCode>(code))); }
+
+void mloadc_note_failure(WorkFailure *failure, uint32_t code, uint32_t column) {
+  if (failure->code == 0)
+    *failure = {static_cast<uint16_t>(mloadc_sql_twin(code)), static_cast<uint16_t>(column)};
+}
+
 } // namespace mloadc
