@@ -38,12 +38,13 @@ ProgramImage imageOf(const CompiledScript &script, const ProgramOptions &options
 }
 
 void defineGlobal(llvm::Module &module, const char *name, llvm::Constant *value) {
-  module.insertGlobalVariable(new llvm::GlobalVariable(value->getType(), true, llvm::GlobalValue::ExternalLinkage, value, name));
+  module.insertGlobalVariable(
+      new llvm::GlobalVariable(value->getType(), true, llvm::GlobalValue::ExternalLinkage, value, name));
 }
 
-void defineKernelTable(llvm::Module &module, const CompiledScript &script, KernelTier tier) {
+void defineKernelTable(llvm::Module &module, CompiledScript &script, KernelTier tier) {
   std::vector<llvm::Constant *> entries;
-  for (const CompiledStep &compiled : script.steps) {
+  for (CompiledStep &compiled : script.steps) {
     if (compiled.module.kernels.empty())
       continue;
     const emit::Source source(compiled.module, *kernelsOf(compiled.step), tier != KernelTier::General);
@@ -58,7 +59,7 @@ void defineKernelTable(llvm::Module &module, const CompiledScript &script, Kerne
 
 } // namespace
 
-void buildProgram(const CompiledScript &script, const ProgramOptions &options) {
+void buildProgram(CompiledScript script, const ProgramOptions &options) {
   const auto processor = machine::Processor::named(options.codegen.cpu);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
@@ -66,8 +67,10 @@ void buildProgram(const CompiledScript &script, const ProgramOptions &options) {
   defineKernelTable(*module, script, options.codegen.tier);
   const std::string image = encodeProgram(imageOf(script, options));
   defineGlobal(*module, "mloadc_program_image", llvm::ConstantDataArray::getString(context, image, false));
-  defineGlobal(*module, "mloadc_program_image_size", llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), image.size()));
-  machine::linkProgram(machine::compile(*module, options.codegen.tier, processor, machine::Output::Object), options.output);
+  defineGlobal(*module, "mloadc_program_image_size",
+               llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), image.size()));
+  machine::linkProgram(machine::compile(*module, options.codegen.tier, processor, machine::Output::Object),
+                       options.output);
 }
 
 } // namespace mloadc

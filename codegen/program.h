@@ -18,6 +18,6 @@ struct ProgramOptions {
 };
 
 /// The script must have no errors. The output appears whole or not at all; a failure is a JobError.
-void buildProgram(const CompiledScript &script, const ProgramOptions &options);
+void buildProgram(CompiledScript script, const ProgramOptions &options);
 
 } // namespace mloadc
