@@ -1,0 +1,173 @@
+#!/usr/bin/env python3
+"""Measures, from outside, how mloadc behaves under a memory bound, with skew, more threads, more rows and age."""
+
+import argparse
+import contextlib
+import os
+import resource
+import statistics
+import subprocess
+import time
+
+from engines import DIGEST, HERE, DuckDB, Mloadc, generate, timed, work_folder
+
+ONE_VALUE = """.LOGTABLE bench.log;
+.LOGON local/bench,bench;
+CREATE SET TABLE events (source INTEGER, number INTEGER, remark VARCHAR(30)) PRIMARY INDEX (source);
+.BEGIN MLOAD TABLES events;
+.LAYOUT event;
+.FIELD source * VARCHAR(9);
+.FIELD number * VARCHAR(9);
+.FIELD remark * VARCHAR(30);
+.DML LABEL put;
+INSERT INTO events.*;
+.IMPORT INFILE input.txt FORMAT VARTEXT '|' LAYOUT event APPLY put;
+.END MLOAD;
+.LOGOFF;
+"""
+
+
+class Trials:
+    def __init__(self, work, options):
+        self.work, self.options, self.rows = work, options, options.rows
+        self.base = generate(work, "load", "base", self.rows)
+        self.changes = generate(work, "change", "changes", self.rows, self.rows // 3)
+        self.touches = generate(work, "touch", "changes", self.rows, 1000)
+        self.engine = Mloadc(work, "mloadc", options.mloadc)
+        self.engine.reset(False)
+        self.engine.load(self.base)
+        self.engine.keep()
+        self.fresh_mebibytes = self.engine.mebibytes()
+
+    def median(self, step, populated=None, flags=()):
+        """Median seconds and peak MiB of STEP, each time on an empty store, the loaded one, or the store as it is."""
+        self.engine.flags, samples = list(flags), []
+        for _ in range(self.options.runs):
+            if populated is not None:
+                self.engine.reset(populated)
+            samples.append(step())
+        self.engine.flags = []
+        return statistics.median(seconds for seconds, _ in samples), max(peak for _, peak in samples)
+
+    def load_and_change(self, *flags):
+        return {"load": self.median(lambda: self.engine.load(self.base), False, flags),
+                "change": self.median(lambda: self.engine.change(self.changes), True, flags)}
+
+    def query(self, select):
+        return self.median(lambda: timed([self.options.mloadc, "sql", "--store", self.engine.home, select]))[0]
+
+    def memory(self):
+        for name, (seconds, peak) in self.load_and_change("--memory", "64M").items():
+            print(f"memory: {name} with --memory 64M takes {seconds:.2f} s and peaks at {peak:.0f} MiB")
+
+    def skew(self):
+        (self.work / "one.mload").write_text(ONE_VALUE)
+        for memory in ("512M", "64M"):
+            for count in (250_000, 500_000, 1_000_000, 2_000_000):
+                with open(self.work / "one.txt", "w") as out:
+                    out.writelines(f"7|{number}|the same in every row\n" for number in range(count))
+                seconds, peak = self.median(lambda: self.engine.job(self.work / "one.mload", self.work / "one.txt"),
+                                            False, ["--memory", memory])
+                print(f"skew: {count} rows of one NUPI value, --memory {memory}: {seconds:.2f} s, {peak:.0f} MiB")
+
+    def written(self):
+        self.engine.reset(True)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_oublock
+        self.engine.change(self.touches)
+        mebibytes = (resource.getrusage(resource.RUSAGE_CHILDREN).ru_oublock - before) * 512 / 2**20
+        print(f"written: touch writes {mebibytes:.1f} MiB; the table has {self.fresh_mebibytes:.0f} MiB")
+
+    def threads(self):
+        one, two = self.load_and_change("--threads", "1"), self.load_and_change("--threads", "2")
+        for name in one:
+            print(f"threads: {name} takes {one[name][0]:.2f} s on one and {two[name][0]:.2f} s on two: "
+                  f"{one[name][0] / two[name][0]:.2f} times as fast")
+
+    def growth(self):
+        small = self.load_and_change()
+        self.engine.reset(False)
+        for name, step, order in (("load", self.engine.load, ["base", self.rows * 10]),
+                                  ("change", self.engine.change, ["changes", self.rows * 10, self.rows * 10 // 3])):
+            data = generate(self.work, "large", *order)
+            seconds, peak = step(data)
+            data.unlink()
+            print(f"growth: {name} of ten times the rows takes {seconds:.1f} s, {seconds / small[name][0]:.1f} times "
+                  f"as long, and peaks at {peak:.0f} MiB")
+
+    def ageing(self):
+        batches = iter(range(1, 1000))
+
+        def touch():
+            return self.engine.change(generate(self.work, "aged", "changes", self.rows, 1000, next(batches)))
+
+        def report(age):
+            figures = self.median(touch)[0], self.query(DIGEST + "bench.lineitem"), self.engine.mebibytes()
+            print(f"ageing: {age}: touch {figures[0]:.3f} s, scan {figures[1]:.2f} s, store {figures[2]:.0f} MiB")
+
+        self.engine.reset(True)
+        report("fresh")
+        for _ in range(200):
+            touch()
+        report("after 200 touches")
+        for batch in range(3):
+            self.engine.change(generate(self.work, "aged", "changes", self.rows, self.rows // 3, batch))
+        report("and three changes")
+
+    def reading(self):
+        self.engine.reset(True)
+        for what, select in (("one column", "SELECT max(partkey) FROM bench.lineitem"),
+                             ("seven columns", DIGEST + "bench.lineitem"),
+                             ("one key", "SELECT * FROM bench.lineitem WHERE orderkey = 77 AND linenumber = 2")):
+            print(f"reading: sql of {what} takes {self.query(select):.3f} s")
+        duckdb, out = DuckDB(self.work, "duckdb", self.options.duckdb, False), self.work / "out.csv"
+        duckdb.reset(False)
+        duckdb.load(self.base)
+        export = ["sh", "-c", '"$0" export bench.lineitem --store "$1" >"$2"',
+                  self.options.mloadc, self.engine.home, out]
+        for name, step in (("export", lambda: timed(export)),
+                           ("DuckDB", lambda: duckdb.sql(f"COPY lineitem TO '{out}'"))):
+            seconds = self.median(lambda: (out.unlink(missing_ok=True), step())[1])[0]
+            print(f"reading: {name} writes {out.stat().st_size / 1e6 / seconds:.0f} MB/s")
+
+    def estimate(self):
+        """The estimate beside the most that the store held, looked at a hundred times a second."""
+        self.engine.reset(False)
+        for script, data in (("load.mload", self.base), ("change.mload", self.changes)):
+            self.engine.offer(data)
+            words = [HERE / script, "--store", self.engine.home]
+            subprocess.run([self.options.mloadc, "estimate", *words], cwd=self.work, check=True)
+            start, peak = disk_bytes(self.engine.home), 0
+            with subprocess.Popen([self.options.mloadc, "run", *words], cwd=self.work,
+                                  stdout=subprocess.DEVNULL) as job:
+                while job.poll() is None:
+                    peak = max(peak, disk_bytes(self.engine.home))
+                    time.sleep(0.01)
+            print(f"estimate: {script} took at most {peak - start:,} bytes more than the store had", flush=True)
+
+
+def disk_bytes(folder):
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(FileNotFoundError):
+                total += os.stat(os.path.join(parent, name)).st_blocks * 512
+    return total
+
+
+def main():
+    trials = ["memory", "skew", "written", "threads", "growth", "ageing", "reading", "estimate"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", default=",".join(trials))
+    parser.add_argument("--rows", type=int, default=6_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--mloadc", type=os.path.abspath, default="build/bin/mloadc")
+    parser.add_argument("--duckdb", default="duckdb")
+    options = parser.parse_args()
+    with work_folder() as work:
+        measured = Trials(work, options)
+        for name in options.trials.split(","):
+            getattr(measured, name)()
+
+
+if __name__ == "__main__":
+    main()
