@@ -13,6 +13,13 @@
 
 namespace mloadc {
 
+struct SessionSettings {
+  std::optional<unsigned> maxSessions;
+  std::optional<unsigned> minSessions;
+  std::optional<unsigned> tenacityHours;
+  std::optional<unsigned> sleepMinutes;
+};
+
 struct JobOptions {
   StoreOptions store; ///< the driver adds the logon's user and password
   /// By the system name of a LOGON, in upper case: the store that stands for it, in place of `store.location`.
@@ -21,6 +28,7 @@ struct JobOptions {
   Resources resources;
   PathMap paths;
   bool overrideLog = false;
+  unsigned notifyDataOffset = 8; ///< where an event's data starts in a NOTIFY exit's block
   std::string reportFile;
   std::string scriptName;           ///< for the report
   std::vector<std::string> command; ///< the program and its arguments, from which `status` learns how to resume
@@ -30,10 +38,8 @@ struct JobOptions {
   bool brief = false;
   std::string errorLog;
   std::string logEncoding;             ///< as iconv names it; empty leaves the bytes alone
-  std::optional<unsigned> maxSessions; ///< these four override the script's
-  std::optional<unsigned> minSessions;
-  std::optional<unsigned> tenacityHours;
-  std::optional<unsigned> sleepMinutes;
+  SessionSettings flagged;    ///< these override the script
+  SessionSettings configured; ///< these count where the script leaves the default
   std::optional<AmpCheck> defaultAmpCheck; ///< for a task that leaves AMPCHECK at APPLY
 };
 
@@ -42,5 +48,7 @@ int runJob(StepSource &source, const JobOptions &options);
 
 /// Whether the driver defines this variable: SYSDATE, SYSRC, SYSINSCNT2 and so on, in any letter case.
 bool isSystemVariable(std::string_view name);
+
+std::string_view productVersion();
 
 } // namespace mloadc

@@ -13,6 +13,9 @@ Constant evaluateScriptExpression(const ScriptExpression &expression, const Data
 /// Whether IF takes its branch: the value is a number other than zero.
 bool isTrue(const Constant &value, const DataRules &rules);
 
+/// The operand of LOGOFF as an integer.
+int returnCodeOf(const Constant &value, const DataRules &rules);
+
 /// What `&name` becomes once SET has given it this value: text without quotes, a number in plain decimal.
 std::string substitutionText(const Constant &value);
 

@@ -19,10 +19,6 @@ struct FoundPlaceholder {
   size_t end;
 };
 
-bool isVariableCharacter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || c == '#';
-}
-
 // A delimiter given in hex may hold either marker, so only a whole placeholder counts.
 std::optional<FoundPlaceholder> findPlaceholder(std::string_view text, size_t from) {
   for (size_t begin; (begin = text.find(placeholderStart, from)) != std::string_view::npos; from = begin + 1) {
@@ -68,6 +64,10 @@ std::string filled(std::string_view text, const VariableLookup &variables, bool 
 }
 
 } // namespace
+
+bool isVariableCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || c == '#';
+}
 
 std::string Placeholder::text() const {
   const auto bits = static_cast<char>('0' + (quoted ? quotedBit : 0) + (swallowedPeriod ? periodBit : 0));

@@ -15,6 +15,9 @@ namespace mloadc {
 /// A variable's text by its name, in any letter case; nothing if it is undefined.
 using VariableLookup = std::function<std::optional<std::string>(std::string_view name)>;
 
+/// Whether a variable's name may hold it.
+bool isVariableCharacter(char c);
+
 /// A placeholder is `placeholderStart`, letters, digits and `_$#`, and `placeholderEnd`. Scripts may hold neither.
 inline constexpr char placeholderStart = '\x01';
 inline constexpr char placeholderEnd = '\x02';

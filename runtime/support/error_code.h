@@ -48,6 +48,7 @@ namespace mloadc {
   CODE(ChangesPrimaryIndex,    3538, "the statement changes the primary index") /* ? */ \
   CODE(UpsertKeysDiffer,       3539, "the UPDATE and the INSERT of an upsert have different keys") /* ? */ \
   CODE(MisplacedAggregate,     3569, "an aggregate is not allowed here") /* ? */ \
+  CODE(DatabaseNotEmpty,       3552, "the database still holds tables") /* ? */ \
   CODE(SqlNullForNotNull,      3604, "no value for a NOT NULL column") /* ? */ \
   CODE(BadPosition,            3637, "no selected column has this position") /* ? */ \
   CODE(SelectListsDiffer,      3653, "the SELECTs have different numbers of columns") /* ? */ \

@@ -1,0 +1,191 @@
+#include "runtime/job/driver.h"
+
+#include "runtime/job/logon_file.h"
+#include "runtime/job/script_expression.h"
+#include "runtime/job/shell.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/interrupt.h"
+
+namespace mloadc {
+
+Driver::Driver(StepSource &source, const JobOptions &options, JobLog &log, JobReport &report, int64_t startMicros)
+    : source(source), options(options), log(log), report(report), variables(options.variables, startMicros),
+      lookup([this](std::string_view name) { return variables.find(name); }),
+      jobSession(source, options, variables, log), files(options.paths), accepts(options.paths) {}
+
+void Driver::run() {
+  for (bool first = true; !ended; first = false) {
+    throwIfInterrupted();
+    currentPlace.clear();
+    variables.beginStep();
+    if (const std::optional<Step> step = source.next(lookup))
+      execute(*step);
+    else if (first)
+      throw JobError("the script is empty", UserError);
+    else
+      logOff();
+  }
+}
+
+void Driver::execute(const Step &step) {
+  currentPlace = step.place;
+  jobSession.noteHiddenVariables(step);
+  log.echo(step);
+  std::visit([&](const auto &action) { perform(step, action); }, step.action);
+  if (const RestartLog *restart = jobSession.restartLog()) {
+    report.logTable = restart->name().text();
+    report.restarted = restart->restarted();
+  }
+}
+
+void Driver::saveProgress() {
+  if (RestartLog *restart = jobSession.restartLog(); restart && displayDeferred)
+    restart->flush();
+}
+
+std::optional<StepRecord> Driver::replay(const Step &step) {
+  RestartLog *restart = jobSession.restartLog();
+  std::optional<StepRecord> record = restart ? restart->replay(step) : std::nullopt;
+  if (record)
+    restore(step, *record);
+  return record;
+}
+
+void Driver::restore(const Step &step, const StepRecord &record) {
+  variables.setSqlCode(record.code);
+  log.say(message::alreadyRun, record.code);
+  if (!record.task)
+    return;
+  const TaskStatistics statistics = decodeStatistics(record.task->statistics);
+  variables.setCounts(statistics);
+  TaskReport &task = report.tasks.emplace_back(record.task->kind, record.task->targets, step.place);
+  task.state = "skipped";
+  task.phase = Phase::Cleanup;
+  task.statistics = statistics;
+  task.statistics.seconds = {};
+  const TaskPlan plan{.kind = record.task->kind, .targets = record.task->targets};
+  makeTaskLog(plan)->summarize(statistics);
+}
+
+void Driver::defer(StepRecord record) {
+  record.code = variables.sqlCode();
+  if (RestartLog *restart = jobSession.restartLog())
+    restart->defer(std::move(record));
+}
+
+void Driver::logOff() {
+  jobSession.dropLogTable();
+  ended = true;
+}
+
+void Driver::perform(const Step &, const step::LogTable &logTable) { jobSession.setLogTable(logTable.table); }
+
+void Driver::perform(const Step &, const step::Logon &logon) { jobSession.logOn(logon); }
+
+void Driver::perform(const Step &, const step::LogonFile &logonFile) {
+  const std::string path = options.paths.resolve(logonFile.file);
+  for (const Step &step : parseLogonFile(path, readCards(path, logonFile.ignored), lookup))
+    execute(step);
+}
+
+void Driver::perform(const Step &, const step::Logoff &logoff) {
+  const DataRules &rules = source.rules();
+  const int code = logoff.code ? returnCodeOf(evaluateScriptExpression(*logoff.code, rules), rules) : Success;
+  logOff();
+  raiseCode(code);
+}
+
+void Driver::perform(const Step &, const step::Set &set) {
+  variables.set(set.variable, substitutionText(evaluateScriptExpression(set.value, source.rules())));
+}
+
+void Driver::perform(const Step &, const step::If &branch) {
+  if (!isTrue(evaluateScriptExpression(branch.condition, source.rules()), source.rules()))
+    source.skipBranch();
+}
+
+void Driver::perform(const Step &, const step::Else &) { source.skipBranch(); }
+
+void Driver::perform(const Step &step, const step::Accept &accept) {
+  std::optional<StepRecord> record = replay(step);
+  if (record) {
+    accepts.skip(accept);
+  } else {
+    record = recordOf(step);
+    record->accepted = accepts.take(accept);
+    defer(*record);
+  }
+  const std::vector<std::string> &values = record->accepted;
+  for (size_t index = 0; index < accept.variables.size(); ++index)
+    variables.set(accept.variables[index], index < values.size() ? std::optional(values[index]) : std::nullopt);
+  if (values.size() < accept.variables.size())
+    log.say(message::note, fmt::format("the record has only {} value(s), so &{} is not defined", values.size(),
+                                       accept.variables[values.size()]));
+  if (values.size() > accept.variables.size()) {
+    log.complain(message::warning,
+                 fmt::format("the record has {} values for {} variable(s)", values.size(), accept.variables.size()));
+    raiseCode(Warning);
+  }
+}
+
+void Driver::perform(const Step &step, const step::Display &display) {
+  if (replay(step))
+    return files.keep(display.file);
+  files.open(display.file).write(display.text + "\n");
+  defer(recordOf(step));
+  displayDeferred = true;
+}
+
+void Driver::perform(const Step &, const step::Print &print) { log.lines(print.text); }
+
+void Driver::perform(const Step &step, const step::System &system) {
+  if (replay(step))
+    return;
+  const int status = runShellCommand(system.command);
+  variables.setSqlCode(status);
+  defer(recordOf(step));
+  if (RestartLog *restart = jobSession.restartLog())
+    restart->flush();
+  log.say(message::systemStatus, status);
+}
+
+void Driver::perform(const Step &, const step::RouteMessages &route) { log.route(route, files); }
+
+void Driver::perform(const Step &step, const step::Failure &failure) {
+  RestartLog *restart = jobSession.restartLog();
+  const std::optional<StepRecord> record = restart ? restart->replayIfSame(step) : std::nullopt;
+  if (!record)
+    throw ScriptFailure{failure};
+  restore(step, *record);
+}
+
+void Driver::performSql(const Step &step, const std::function<void(SqlRunner &)> &run) {
+  Store &store = jobSession.store();
+  if (replay(step))
+    return;
+  const bool fastLoad = source.utility() == Utility::FastLoad;
+  const StepRecord record = recordOf(step);
+  StepCommit commit(jobSession.restartLog(), record);
+  SqlRunner runner{store, commit, jobSession.values(), options.resources};
+  std::optional<DatabaseError> failure;
+  try {
+    run(runner);
+  } catch (const DatabaseError &error) {
+    if (fastLoad && !(record.verb == "DROP" && error.code == ErrorCode::NoSuchObject))
+      throw;
+    failure = error;
+  }
+  commit.finish(failure ? failure->code : ErrorCode::None);
+  const int code = failure ? static_cast<int>(failure->code) : 0;
+  variables.setSqlCode(code);
+  report.statements.push_back({step.place, record.verb, code, runner.activityCount});
+  if (failure)
+    log.complain(fastLoad ? message::fastLoadSqlFailed : message::sqlFailed, code, failure->what());
+  else if (fastLoad)
+    log.say(message::fastLoadSqlSucceeded);
+  else
+    log.say(runner.activityCount ? message::sqlChangedRows : message::sqlSucceeded, record.verb,
+            runner.activityCount.value_or(0));
+}
+
+} // namespace mloadc

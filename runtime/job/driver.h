@@ -1,0 +1,88 @@
+// Pulls steps from their source and runs them. job.cpp surrounds it with the log's start and end.
+#pragma once
+
+#include "runtime/job/accept.h"
+#include "runtime/job/notify.h"
+#include "runtime/job/report.h"
+#include "runtime/job/session.h"
+#include "runtime/job/sql_steps.h"
+#include "runtime/job/task_log.h"
+
+#include <algorithm>
+
+namespace mloadc {
+
+/// A step::Failure that was reached.
+struct ScriptFailure {
+  step::Failure failure;
+};
+
+class Driver {
+public:
+  Driver(StepSource &source, const JobOptions &options, JobLog &log, JobReport &report, int64_t startMicros);
+
+  /// Up to LOGOFF, the end of the script or a pause.
+  void run();
+  /// After `run` has thrown: records what must not be repeated.
+  void saveProgress();
+
+  /// The highest code so far is in the report.
+  void raiseCode(int code) { report.returnCode = std::max(report.returnCode, code); }
+  bool paused() const { return taskPaused; }
+  Session &session() { return jobSession; }
+  /// That of the latest task with NOTIFY, if any.
+  Notifier *notifier() { return latestNotifier.get(); }
+  /// Of the step that is running.
+  const std::string &place() const { return currentPlace; }
+
+private:
+  void execute(const Step &step);
+  /// The record of an earlier run, if that finished the step. It restores &SYSRC and the counts.
+  std::optional<StepRecord> replay(const Step &step);
+  void restore(const Step &step, const StepRecord &record);
+  void defer(StepRecord record);
+  void logOff();
+
+  void perform(const Step &, const step::Declaration &) {}
+  void perform(const Step &, const step::LogTable &logTable);
+  void perform(const Step &, const step::Logon &logon);
+  void perform(const Step &, const step::LogonFile &logonFile);
+  void perform(const Step &, const step::Logoff &logoff);
+  void perform(const Step &, const step::Set &set);
+  void perform(const Step &, const step::If &branch);
+  void perform(const Step &, const step::Else &);
+  void perform(const Step &, const step::EndIf &) {}
+  void perform(const Step &step, const step::Accept &accept);
+  void perform(const Step &step, const step::Display &display);
+  void perform(const Step &, const step::Print &print);
+  void perform(const Step &step, const step::System &system);
+  void perform(const Step &, const step::RouteMessages &route);
+  void perform(const Step &step, const step::Failure &failure);
+  void perform(const Step &step, const TaskPlan &task);
+  /// All other actions are SQL.
+  template <typename Sql> void perform(const Step &step, const Sql &sql) {
+    performSql(step, [&](SqlRunner &runner) { runner.run(sql); });
+  }
+  void performSql(const Step &step, const std::function<void(SqlRunner &)> &run);
+
+  TaskPlan withCommandLineOptions(TaskPlan task) const;
+  std::unique_ptr<TaskLog> makeTaskLog(const TaskPlan &task);
+  TaskEnvironment environmentOf(const Step &step, TaskObserver &observer);
+
+  StepSource &source;
+  const JobOptions &options;
+  JobLog &log;
+  JobReport &report;
+  Variables variables;
+  VariableLookup lookup;
+  Session jobSession;
+  OutputFiles files;
+  AcceptReader accepts;
+  std::unique_ptr<Notifier> latestNotifier;
+  std::string currentPlace;
+  bool ended = false;
+  bool taskPaused = false;
+  bool displayDeferred = false;
+};
+
+} // namespace mloadc

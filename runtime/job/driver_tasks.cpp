@@ -1,0 +1,86 @@
+#include "runtime/job/driver.h"
+
+#include "runtime/job/progress_bar.h"
+#include "runtime/support/errors.h"
+
+namespace mloadc {
+
+TaskPlan Driver::withCommandLineOptions(TaskPlan task) const {
+  TaskOptions &chosen = task.options;
+  const TaskOptions unset;
+  const auto choose = [&](unsigned TaskOptions::*option, std::optional<unsigned> SessionSettings::*setting) {
+    if (chosen.*option == unset.*option)
+      chosen.*option = (options.configured.*setting).value_or(chosen.*option);
+    chosen.*option = (options.flagged.*setting).value_or(chosen.*option);
+  };
+  choose(&TaskOptions::maxSessions, &SessionSettings::maxSessions);
+  choose(&TaskOptions::minSessions, &SessionSettings::minSessions);
+  choose(&TaskOptions::tenacityHours, &SessionSettings::tenacityHours);
+  choose(&TaskOptions::sleepMinutes, &SessionSettings::sleepMinutes);
+  if (chosen.ampCheck == unset.ampCheck)
+    chosen.ampCheck = options.defaultAmpCheck.value_or(chosen.ampCheck);
+  return task;
+}
+
+std::unique_ptr<TaskLog> Driver::makeTaskLog(const TaskPlan &task) {
+  return task.kind == TaskKind::FastLoad ? makeFastLoadLog(log, files, task) : makeMultiLoadLog(log, files, task);
+}
+
+TaskEnvironment Driver::environmentOf(const Step &step, TaskObserver &observer) {
+  const auto record = [&step, restart = jobSession.restartLog()](Transaction &transaction,
+                                                                const TaskStatistics *statistics) {
+    if (restart)
+      restart->writeTask(transaction, step, statistics);
+  };
+  return {
+      .store = jobSession.store(),
+      .observer = observer,
+      .resources = options.resources,
+      .paths = options.paths,
+      .session = jobSession.values(),
+      .job = jobSession.identity(),
+      .overrideLog = options.overrideLog,
+      .compileStoredTask = [this](const TaskSource &text,
+                                  const DataRules &rules) { return source.compileStoredTask(text, rules); },
+      .logBegun = [record](Transaction &transaction) { record(transaction, nullptr); },
+      .logFinished = [record](Transaction &transaction,
+                              const TaskStatistics &statistics) { record(transaction, &statistics); },
+  };
+}
+
+void Driver::perform(const Step &step, const TaskPlan &task) {
+  Store &store = jobSession.store();
+  if (replay(step))
+    return;
+  const TaskPlan plan = withCommandLineOptions(task);
+  TaskReport &taskReport = report.tasks.emplace_back(plan.kind, plan.targets, step.place);
+  const std::unique_ptr<TaskLog> taskLog = makeTaskLog(plan);
+  taskLog->taskBegan();
+  checkAssumedTables(store, plan.kernels);
+
+  const std::unique_ptr<QuietObserver> progressBar = makeProgressBar();
+  ObserverList observers;
+  observers.add(progressBar.get());
+  observers.add(&taskReport);
+  observers.add(taskLog.get());
+  if (std::unique_ptr<Notifier> notifier = makeNotifier(plan, jobSession.values().user, options)) {
+    latestNotifier = std::move(notifier);
+    observers.add(latestNotifier.get());
+  }
+
+  const TaskOutcome outcome = runTask(plan, environmentOf(step, observers));
+  if (RestartLog *restart = jobSession.restartLog(); restart && !outcome.paused)
+    restart->advance();
+  variables.setSqlCode(0);
+  variables.setCounts(outcome.statistics);
+  observers.taskEnded(outcome);
+  if (!outcome.paused)
+    return;
+  taskPaused = true;
+  raiseCode(Warning);
+  log.say(message::paused, *outcome.paused);
+  // A FastLoad without END LOADING still has its LOGOFF to come.
+  ended = plan.options.endLoading;
+}
+
+} // namespace mloadc

@@ -1,0 +1,105 @@
+#include "runtime/job/task_log.h"
+
+#include "runtime/job/clock.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mloadc {
+namespace {
+
+class FastLoadLog final : public TaskLog {
+public:
+  using TaskLog::TaskLog;
+
+  void sessionsConnected(unsigned sessions, const AmpStatus &amps) override {
+    log.say(message::fastLoadSessions, sessions);
+    reportAmps(sessions, amps);
+  }
+
+  void resuming(Phase phase, size_t import, uint64_t record) override {
+    TaskLog::resuming(phase, import, record);
+    const bool furtherFile = phase == Phase::Acquisition && import > 0 && record == 0;
+    log.say(furtherFile ? message::fastLoadContinuing : message::fastLoadRestarted);
+    if (phase == Phase::Acquisition && !furtherFile)
+      log.say(message::fastLoadResumingRow, record, record + 1);
+    recordsDone = record;
+  }
+
+  void phaseBegan(Phase phase) override {
+    if (phase >= Phase::Acquisition && !std::exchange(begun, true))
+      log.say(message::fastLoadBegun);
+    if (phase == Phase::Acquisition)
+      log.section("Insert Phase");
+    if (phase == Phase::Application)
+      log.section("End Loading Phase");
+  }
+
+  void importBegan(size_t, const InputSpec &input) override {
+    log.say(message::fastLoadSending, std::max(input.firstRecord, std::exchange(recordsDone, 0) + 1));
+  }
+
+  void checkpointTaken(size_t, uint64_t record) override { log.say(message::fastLoadCheckpoint, record); }
+
+  void recordRejected(const InputSpec &input, uint64_t record, const BadRecord &bad) override {
+    TaskLog::recordRejected(input, record, bad);
+    if (!input.noStop)
+      log.complain(message::fastLoadBadRecord, record);
+  }
+
+  void importEnded(size_t, const TaskStatistics &) override { log.say(message::fastLoadSent); }
+
+  void taskEnded(const TaskOutcome &outcome) override {
+    if (!outcome.paused)
+      return summarize(outcome.statistics);
+    log.lines(recordTotals(outcome.statistics) +
+              totalLine("Total Error Table 1", outcome.statistics.targets.at(0).acquisitionErrorRows()) + "\n");
+  }
+
+  void summarize(const TaskStatistics &statistics) override {
+    const TargetStatistics &target = statistics.targets.at(0);
+    const auto errorLine = [&](std::string_view label, uint64_t rows) {
+      return totalLine(label, rows, rows == 0 && !plan.options.keepEmptyErrorTables ? "  ---- Table has been dropped" : "");
+    };
+    reportDetails(statistics);
+    log.say(message::fastLoadEnded);
+    log.lines(recordTotals(statistics) + errorLine("Total Error Table 1", target.acquisitionErrorRows()) +
+              errorLine("Total Error Table 2", target.rows.errorRows()) +
+              totalLine("Total Inserts Applied", target.rows.inserts) +
+              totalLine("Total Duplicate Rows", target.rows.duplicates) +
+              fmt::format("\nStart:   {}\nEnd  :   {}\n\n", localTimeText(startMicros, fastLoadTimeFormat),
+                          localTimeText(nowMicros(), fastLoadTimeFormat)));
+  }
+
+private:
+  static std::string totalLine(std::string_view label, uint64_t count, std::string_view remark = "") {
+    return JobLog::textOf(message::fastLoadTotal, label, count, remark) + "\n";
+  }
+
+  std::string recordTotals(const TaskStatistics &statistics) const {
+    const ImportStatistics total = totalOf(statistics.imports);
+    std::string text = "\n" + totalLine("Total Records Read", total.read);
+    const bool hasRange = std::ranges::any_of(plan.imports, [](const ImportPlan &import) {
+      return import.input.firstRecord != 1 || import.input.lastRecord != UINT64_MAX;
+    });
+    if (hasRange)
+      text += totalLine(" - skipped by RECORD command", total.read - total.considered);
+    if (total.rejected != 0)
+      text += totalLine(" - rejected as malformed", total.rejected);
+    if (hasRange)
+      text += totalLine(" - sent to the RDBMS", total.considered - total.rejected);
+    return text;
+  }
+
+  int64_t startMicros = nowMicros();
+  uint64_t recordsDone = 0;
+  bool begun = false;
+};
+
+} // namespace
+
+std::unique_ptr<TaskLog> makeFastLoadLog(JobLog &log, OutputFiles &files, const TaskPlan &plan) {
+  return std::make_unique<FastLoadLog>(log, files, plan);
+}
+
+} // namespace mloadc

@@ -1,0 +1,157 @@
+// The start and the end of a job. However it ends, it says why, closes its log and writes its report.
+#include "runtime/job/job.h"
+
+#include "runtime/job/clock.h"
+#include "runtime/job/driver.h"
+#include "runtime/job/small_file.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/interrupt.h"
+#include "runtime/support/text.h"
+
+#include <new>
+
+namespace mloadc {
+namespace {
+
+/// The first error of printed diagnostics, as `place: message`.
+std::string firstErrorOf(std::string_view diagnostics) {
+  constexpr std::string_view marker = "error: ";
+  for (std::string &line : linesOf(diagnostics))
+    if (const size_t at = line.find(marker); at != std::string::npos)
+      return line.erase(at, marker.size());
+  return std::string(withoutOuterBlanks(diagnostics));
+}
+
+class Job {
+public:
+  Job(StepSource &source, const JobOptions &options)
+      : options(options), utility(source.utility()), log(utility, options),
+        driver(source, options, log, report, startMicros) {}
+
+  int run() {
+    attempt([&] {
+      // A report that cannot be written is found out before any table changes.
+      if (!options.reportFile.empty())
+        reportFile = OutputFile::open(options.reportFile, true);
+      log.banner(startMicros);
+      log.section("Logon/Connection");
+      driver.run();
+    });
+    report.state = report.error ? "failed" : driver.paused() ? "paused" : "finished";
+    closing = true;
+    if (report.error)
+      attempt([&] { driver.saveProgress(); });
+    if (Notifier *notifier = driver.notifier())
+      attempt([&] { notifier->jobEnded(report.returnCode); });
+    attempt([&] { utility == Utility::FastLoad ? closeFastLoadLog() : closeMultiLoadLog(); });
+    if (reportFile)
+      attempt([&] { writeReport(); });
+    return report.returnCode;
+  }
+
+private:
+  void attempt(const std::function<void()> &work) {
+    try {
+      work();
+    } catch (const ScriptFailure &script) {
+      writeToStandardError(script.failure.diagnostics);
+      failed(script.failure.returnCode, firstErrorOf(script.failure.diagnostics));
+    } catch (const DatabaseError &error) {
+      refused(error);
+    } catch (const JobError &error) {
+      stopped(error.returnCode, error.what());
+    } catch (const std::bad_alloc &) {
+      stopped(FatalError, "there is not enough memory; submit the job again with a lower --memory or fewer --threads");
+    } catch (const std::exception &error) {
+      stopped(FatalError, error.what());
+    }
+  }
+
+  void diagnose(std::string_view text) {
+    const std::string &place = driver.place();
+    const bool done = closing && report.state == "finished";
+    writeToStandardError(fmt::format("{}: error: {}{}\n", closing || place.empty() ? "mloadc" : place, text,
+                                     done ? "; the job itself has finished, so do not submit it again" : ""));
+  }
+
+  void stopped(int returnCode, const std::string &text) {
+    diagnose(text);
+    failed(returnCode, text);
+  }
+
+  void refused(const DatabaseError &error) {
+    const int code = static_cast<int>(error.code);
+    const std::string text = fmt::format("{} ({})", error.what(), code);
+    diagnose(text);
+    recordFailure(FatalError, text);
+    attempt([&] {
+      log.complain(utility == Utility::FastLoad ? message::fastLoadSqlFailed : message::taskFailed, code, error.what());
+    });
+    if (Notifier *notifier = driver.notifier())
+      attempt([&] { notifier->databaseFailed(error.code); });
+  }
+
+  // Only the first failure goes in the log, since a later one may be the log's own.
+  void failed(int returnCode, const std::string &text) {
+    if (recordFailure(returnCode, text))
+      attempt([&] { log.complain(message::jobFailed, text); });
+  }
+
+  bool recordFailure(int returnCode, const std::string &text) {
+    driver.raiseCode(returnCode);
+    if (report.error)
+      return false;
+    report.error = text;
+    return true;
+  }
+
+  void closeMultiLoadLog() {
+    Session &session = driver.session();
+    log.section("Logoff/Disconnect");
+    if (session.droppedLogTable() || session.restartLog())
+      log.say(session.droppedLogTable() ? message::logDropped : message::logKept);
+    if (session.loggedOn())
+      log.say(message::disconnected);
+    log.say(message::summary, processorSeconds(), upperCased(localTimeText(startMicros, multiLoadTimeFormat)),
+            upperCased(localTimeText(nowMicros(), multiLoadTimeFormat)), report.returnCode);
+  }
+
+  void closeFastLoadLog() {
+    const bool loading = !report.tasks.empty() && report.tasks.back().state != "finished" &&
+                         (driver.paused() || report.tasks.back().phase >= Phase::Acquisition);
+    log.section("Logoff/Disconnect");
+    log.say(message::fastLoadLogoff);
+    log.say(message::summary, processorSeconds(), localTimeText(startMicros, fastLoadTimeFormat),
+            localTimeText(nowMicros(), fastLoadTimeFormat), report.returnCode);
+    log.say(loading ? message::fastLoadPaused : message::fastLoadTerminated);
+  }
+
+  void writeReport() {
+    report.script = options.scriptName;
+    report.utility = utilityName(utility);
+    report.started = localTimeText(startMicros, "%Y-%m-%dT%H:%M:%S%z");
+    report.started.insert(report.started.size() - 2, ":");
+    report.seconds = static_cast<double>(nowMicros() - startMicros) / 1e6;
+    report.processorSeconds = processorSeconds();
+    reportFile->write(reportAsJson(report));
+  }
+
+  const JobOptions &options;
+  const int64_t startMicros = nowMicros();
+  const Utility utility;
+  JobLog log;
+  JobReport report;
+  Driver driver;
+  std::optional<OutputFile> reportFile;
+  bool closing = false;
+};
+
+} // namespace
+
+int runJob(StepSource &source, const JobOptions &options) {
+  guardStandardStreams();
+  catchInterrupts();
+  return Job(source, options).run();
+}
+
+} // namespace mloadc

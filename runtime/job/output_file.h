@@ -1,0 +1,54 @@
+// The files that a job writes besides its tables: the log, DISPLAY's files, EFILE and the report.
+#pragma once
+
+#include "runtime/support/paths.h"
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace mloadc {
+
+/// Unbuffered, so that a job that is killed leaves all that it said. Failures are a JobError.
+class OutputFile {
+public:
+  static OutputFile standardOutput() { return {1, "standard output"}; }
+  static OutputFile standardError() { return {2, "standard error"}; }
+  /// `*` is standard output.
+  static OutputFile open(const std::string &path, bool truncate);
+
+  OutputFile(OutputFile &&other) noexcept;
+  OutputFile &operator=(OutputFile &&other) noexcept;
+  ~OutputFile();
+
+  void write(std::string_view bytes) const;
+
+private:
+  OutputFile(int descriptor, std::string name) : descriptor(descriptor), name(std::move(name)) {}
+
+  int descriptor;
+  std::string name;
+};
+
+/// The files that a script names. The first use in a job empties a file, and later ones add to it.
+class OutputFiles {
+public:
+  explicit OutputFiles(const PathMap &paths) : paths(paths) {}
+
+  OutputFile open(std::string_view fileId);
+  /// An earlier run of the job has begun this file.
+  void keep(std::string_view fileId);
+
+private:
+  const PathMap &paths;
+  std::set<std::string> begun;
+};
+
+/// For what must be said though all else fails.
+void writeToStandardError(std::string_view text) noexcept;
+
+/// Makes a broken pipe or a file size limit an error of the write, and not a signal. Keeps a file that is opened
+/// later from taking the place of a closed standard stream: writes to that stream still fail.
+void guardStandardStreams();
+
+} // namespace mloadc

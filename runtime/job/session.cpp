@@ -1,0 +1,101 @@
+#include "runtime/job/session.h"
+
+#include "runtime/job/clock.h"
+#include "runtime/job/shell.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/text.h"
+
+#include <algorithm>
+
+namespace mloadc {
+
+void Session::noteHiddenVariables(const Step &step) {
+  const auto *logon = std::get_if<step::Logon>(&step.action);
+  for (const auto &[name, value] : options.variables) {
+    const bool unseen = variables.readNames().contains(name) && step.substituted.find(value) == std::string::npos;
+    const bool inPassword = logon && !logon->password.empty() &&
+                            (value.find(logon->password) != std::string::npos ||
+                             logon->password.find(value) != std::string::npos);
+    if (unseen || inPassword)
+      hiddenVariables.insert(name);
+  }
+}
+
+void Session::logOn(const step::Logon &logon) {
+  if (connection)
+    throw JobError("a job may have only one LOGON", UserError);
+  StoreOptions chosen = options.store;
+  if (const auto mapped = options.systemStores.find(upperCased(logon.system)); mapped != options.systemStores.end())
+    chosen.location = mapped->second;
+  chosen.user = logon.user;
+  chosen.password = logon.password;
+  connection = openStore(chosen);
+  // A single sign-on names no user.
+  user = logon.user.empty() ? *variables.find("SYSUSER") : logon.user;
+  variables.setLogonUser(user);
+  log.say(message::charset, source.rules().charset.name);
+  log.say(source.utility() == Utility::FastLoad ? message::fastLoadLogon : message::connected);
+  createMissingTables(source.loggedOn(*connection, user));
+  if (logTable)
+    openRestartLog();
+}
+
+void Session::createMissingTables(const std::vector<Table> &schema) {
+  if (std::ranges::all_of(schema, [&](const Table &table) { return connection->findTable(table.name).has_value(); }))
+    return;
+  std::vector<TableName> created;
+  {
+    const std::unique_ptr<Transaction> transaction = connection->begin();
+    for (const Table &table : schema) {
+      if (transaction->findTable(table.name))
+        continue;
+      transaction->createTable(table);
+      created.push_back(table.name);
+    }
+    transaction->commit();
+  }
+  for (const TableName &name : created)
+    log.say(message::schemaCreated, name.text());
+}
+
+void Session::setLogTable(const TableName &name) {
+  if (logTable)
+    throw JobError("a job may have only one LOGTABLE", UserError);
+  logTable = name;
+  if (connection)
+    openRestartLog();
+}
+
+void Session::openRestartLog() {
+  if (logTable->database.empty())
+    logTable->database = user;
+  const JobRecord fresh{variables.clock(), variables.computedFromClock(), resumeCommand(options, hiddenVariables)};
+  restart = std::make_unique<RestartLog>(*connection, *logTable, fresh, options.overrideLog);
+  variables.restoreClock(restart->job().clockMicros, restart->job().computedFromClock);
+  log.say(restart->restarted() ? message::restarting : message::logCreated, logTable->text());
+  log.section("Processing Control Statements");
+}
+
+void Session::dropLogTable() {
+  if (!restart)
+    return;
+  restart->drop();
+  restart.reset();
+  dropped = true;
+}
+
+Store &Session::store() {
+  if (!connection)
+    throw JobError("this statement needs a LOGON before it", UserError);
+  if (!restart && source.utility() != Utility::FastLoad)
+    throw JobError("this statement needs a LOGTABLE before it, such as `.LOGTABLE job_log;`", UserError);
+  return *connection;
+}
+
+JobIdentity Session::identity() const {
+  return restart ? restart->identity() : JobIdentity{.resumeCommand = resumeCommand(options, hiddenVariables)};
+}
+
+SessionValues Session::values() const { return {nowMicros(), user}; }
+
+} // namespace mloadc

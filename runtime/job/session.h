@@ -1,0 +1,49 @@
+// A job's connection to its store: the logon, and the restart log once both LOGON and LOGTABLE have come.
+#pragma once
+
+#include "runtime/job/job_log.h"
+#include "runtime/job/restart_log.h"
+
+#include <set>
+
+namespace mloadc {
+
+class Session {
+public:
+  Session(StepSource &source, const JobOptions &options, Variables &variables, JobLog &log)
+      : source(source), options(options), variables(variables), log(log) {}
+
+  /// Before each step runs. A variable that a step used, but whose value its echo hides, is a secret.
+  void noteHiddenVariables(const Step &step);
+  void logOn(const step::Logon &logon);
+  void setLogTable(const TableName &name);
+  /// For LOGOFF.
+  void dropLogTable();
+
+  bool loggedOn() const { return connection != nullptr; }
+  /// For SQL and tasks. A JobError if the logon or the log table is still to come.
+  Store &store();
+  /// Null until it is open, after it is dropped, and under FastLoad.
+  RestartLog *restartLog() { return restart.get(); }
+  bool droppedLogTable() const { return dropped; }
+  JobIdentity identity() const;
+  /// With the present time.
+  SessionValues values() const;
+
+private:
+  void createMissingTables(const std::vector<Table> &schema);
+  void openRestartLog();
+
+  StepSource &source;
+  const JobOptions &options;
+  Variables &variables;
+  JobLog &log;
+  std::set<std::string> hiddenVariables;
+  std::string user;
+  std::optional<TableName> logTable;
+  std::unique_ptr<Store> connection;
+  std::unique_ptr<RestartLog> restart;
+  bool dropped = false;
+};
+
+} // namespace mloadc
