@@ -56,6 +56,8 @@ public:
   void positional(const std::string &name, const std::string &help, std::vector<std::string> &target,
                   bool required = true);
 
+  /// Runs once all options are set, before the action.
+  void prepare(std::function<void()> run);
   /// What the command does once all options are set. It gives the exit status.
   void action(std::function<int()> run);
 
@@ -73,6 +75,9 @@ private:
   Program *program;
   CLI::App *app;
 };
+
+/// A JobError with return code 8 if `text` is no number in this range.
+uint64_t wholeNumber(const std::string &text, uint64_t least, uint64_t most);
 
 /// The whole of a `main`. A wrong command line gives 8. An exception is printed as `name: error: ...` and gives its
 /// return code: 8 for a DatabaseError, 12 for any but a JobError. Output that could not be written gives 12.

@@ -21,8 +21,9 @@ void addPathOption(Command &command, PathMap &paths);
 /// `--threads` and `--memory`.
 void addResourceOptions(Command &command, Resources &resources);
 
-/// All that is chosen when a job runs: the four above, `--amps`, `--override` and `--report`.
-void addJobOptions(Command &command, JobOptions &options);
+/// All that is chosen when a job runs: the four above, `--amps`, `--override`, `--report`, and the stores that the
+/// configuration file of `utility` names.
+void addJobOptions(Command &command, JobOptions &options, Utility utility = Utility::MultiLoad);
 
 /// What is fixed when a script is compiled.
 struct CompileSettings {
@@ -32,6 +33,9 @@ struct CompileSettings {
 
 /// `--schema`, `--charset`, `--strict` and the site settings.
 void addCompileOptions(Command &command, CompileSettings &settings);
+
+/// `FROM=TO`
+void addPathPrefix(PathMap &paths, const std::string &mapping);
 
 /// A JobError with return code 8 for an unknown name.
 ClientCharset charsetNamed(const std::string &name);

@@ -1,0 +1,45 @@
+#include "runtime/job/job.h"
+#include "tools/commands.h"
+#include "tools/drop_in.h"
+
+#include <string_view>
+
+namespace mloadc {
+namespace {
+
+void declareCommands(Command &program) {
+  program.version("--version", "mloadc " + std::string(productVersion()));
+  addRunCommand(program);
+  addCheckCommand(program);
+  addDumpCommand(program);
+  addSqlCommand(program);
+  addExportCommand(program);
+  addStatusCommand(program);
+  addAbandonCommand(program);
+  program.footer("Examples:\n"
+                 "  mloadc check jobs/*.mload --schema tables.sql   find what would not run\n"
+                 "  mloadc run nightly.mload --schema tables.sql    run a job, or restart it\n"
+                 "  mloadc errors shop.item                         see why rows were rejected\n"
+                 "  mloadc sql 'SELECT count(*) FROM shop.item'     look at the result\n"
+                 "  mloadc build nightly.mload -o nightly           make a program for the scheduler\n\n"
+                 "`mloadc COMMAND --help` describes a command.");
+}
+
+/// The drop-in commands are links to this program.
+int runByName(int argc, char **argv) {
+  constexpr std::pair<std::string_view, Utility> dropIns[] = {
+      {"mload", Utility::MultiLoad}, {"fastload", Utility::FastLoad}, {"tpump", Utility::TPump}};
+  const std::string_view path = argv[0];
+  const std::string name(path.substr(path.rfind('/') + 1));
+  for (const auto &dropIn : dropIns)
+    if (name == dropIn.first)
+      return runCommandLine(name, "Runs the script on standard input, in place of Teradata's " + name, argc, argv,
+                            [&](Command &program) { declareDropIn(program, dropIn.second); });
+  return runCommandLine("mloadc", "Compiles and runs Teradata MultiLoad, FastLoad and TPump scripts", argc, argv,
+                        declareCommands);
+}
+
+} // namespace
+} // namespace mloadc
+
+int main(int argc, char **argv) { return mloadc::runByName(argc, argv); }

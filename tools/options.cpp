@@ -1,0 +1,159 @@
+#include "tools/options.h"
+
+#include "runtime/support/errors.h"
+#include "runtime/support/text.h"
+#include "tools/configuration.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace mloadc {
+namespace {
+
+std::pair<std::string, std::string> splitAtEquals(const std::string &text, std::string_view form) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw JobError(fmt::format("expected {}", form), UserError);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+unsigned usableProcessors() {
+  cpu_set_t processors;
+  return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+}
+
+/// What the configuration file says of stores.
+struct ConfiguredStores {
+  std::optional<std::string> usual;
+  std::map<std::string, std::string> bySystem;
+};
+
+ConfiguredStores configuredStores(Utility utility) {
+  constexpr std::string_view prefix = "STORE.";
+  ConfiguredStores stores;
+  for (const ConfigurationEntry &entry : readConfiguration(utility)) {
+    if (entry.key == "STORE")
+      stores.usual = entry.value;
+    else if (entry.key.starts_with(prefix))
+      stores.bySystem[entry.key.substr(prefix.size())] = entry.value;
+  }
+  return stores;
+}
+
+void addStoreOptionFor(Command &command, StoreOptions &store, Utility utility,
+                       std::map<std::string, std::string> *systemStores) {
+  command.option("--store", "DIR", "The store (default: $MLOADC_STORE, else ./mloadc.store)",
+                 [&store](const std::string &location) {
+                   if (location.empty())
+                     throw JobError("the store's name is empty", UserError);
+                   store.location = location;
+                 });
+  command.prepare([&store, utility, systemStores] {
+    if (!store.location.empty())
+      return;
+    const ConfiguredStores configured = configuredStores(utility);
+    const char *inherited = std::getenv("MLOADC_STORE");
+    store.location = inherited && *inherited ? inherited : configured.usual.value_or("mloadc.store");
+    if (systemStores)
+      *systemStores = configured.bySystem;
+  });
+}
+
+int zoneMinutesOf(const std::string &text) {
+  if (text.size() != 6 || (text[0] != '+' && text[0] != '-') || text[3] != ':')
+    throw JobError(fmt::format("`{}` is not a displacement such as +01:00 or -05:30", text), UserError);
+  const auto minutes = static_cast<int>(60 * wholeNumber(text.substr(1, 2), 0, 14) + wholeNumber(text.substr(4), 0, 59));
+  return text[0] == '-' ? -minutes : minutes;
+}
+
+void addSiteOptions(Command &command, DataRules &rules) {
+  command.group("Settings of the Teradata system that the job was written for");
+  command.number("--century-break", "Two-digit years below this are 20xx (default: 0)", 0, 100,
+                 [&rules](uint64_t year) { rules.centuryBreak = year; });
+  command.option("--date-format", "FORMAT", "The default format of dates (default: YY/MM/DD)", rules.dateFormat);
+  command.option("--time-zone", "+HH:MM", "The session's time zone (default: +00:00)",
+                 [&rules](const std::string &text) { rules.zoneMinutes = zoneMinutesOf(text); });
+  command.option("--max-decimal", "15|18|38", "MaxDecimal (default: 38)", [&rules](const std::string &text) {
+    if (text != "15" && text != "18" && text != "38")
+      throw JobError(fmt::format("`{}` is not one of 15|18|38", text), UserError);
+    rules.maxDecimal = wholeNumber(text, 15, 38);
+  });
+  command.flag("--round-half-away", "RoundHalfwayMagUp: halves round away from zero, not to even", rules.roundHalfAway);
+  command.flag("--discard-duplicate-keys", "MLoadDiscardDupRowUPI: IGNORE DUPLICATE covers unique keys too",
+               rules.discardDuplicateKeys);
+  auto &repertoire = command.state<std::string>();
+  command.choice("--server-charset", "Of a column that names none (default: latin)", {"latin", "unicode"}, repertoire);
+  command.prepare([&] { rules.defaultRepertoire = repertoire == "unicode" ? Repertoire::Unicode : Repertoire::Latin; });
+  command.group("Options");
+}
+
+} // namespace
+
+void addStoreOption(Command &command, StoreOptions &store) {
+  addStoreOptionFor(command, store, Utility::MultiLoad, nullptr);
+}
+
+void addVariableOption(Command &command, std::map<std::string, std::string> &variables) {
+  command.option("-D", "NAME=VALUE", "Set &NAME", [&variables](const std::string &text) {
+    const auto [name, value] = splitAtEquals(text, "NAME=VALUE");
+    if (!std::ranges::all_of(name, isVariableCharacter))
+      throw JobError(fmt::format("`{}` is not a name of letters, digits and _$#", name), UserError);
+    if (isSystemVariable(name))
+      throw JobError(fmt::format("&{} is a system variable, and cannot be given a value", name), UserError);
+    variables[upperCased(name)] = value;
+  });
+}
+
+void addPathPrefix(PathMap &paths, const std::string &mapping) {
+  paths.prefixes.push_back(splitAtEquals(mapping, "FROM=TO"));
+}
+
+void addPathOption(Command &command, PathMap &paths) {
+  command.option("--map-path", "FROM=TO", "Rewrite the start of the script's paths",
+                 [&paths](const std::string &mapping) { addPathPrefix(paths, mapping); });
+}
+
+void addResourceOptions(Command &command, Resources &resources) {
+  resources.threads = usableProcessors();
+  command.number("--threads", "The most threads to use (default: one for each processor)", 1, 1024,
+                 [&resources](uint64_t threads) { resources.threads = threads; });
+  command.size("--memory", "The bound on memory for rows (default: 512M)", uint64_t{1} << 20, resources.memoryBytes);
+}
+
+void addJobOptions(Command &command, JobOptions &options, Utility utility) {
+  options.command = command.arguments();
+  addStoreOptionFor(command, options.store, utility, &options.systemStores);
+  command.number("--amps", "The number of AMPs of a new store (default: 4)", 1, 256,
+                 [&options](uint64_t amps) { options.store.amps = amps; });
+  addVariableOption(command, options.variables);
+  addPathOption(command, options.paths);
+  addResourceOptions(command, options.resources);
+  command.option("--report", "FILE", "Write what the job did as JSON, even if it fails", options.reportFile);
+  command.flag("--override", "Finish a task whose log table was dropped or made anew", options.overrideLog);
+  auto &offset = command.state<std::string>();
+  command.choice("--notify-offset", "Where a NOTIFY exit finds an event's data (default: 8)", {"4", "8"}, offset);
+  command.prepare([&] { options.notifyDataOffset = offset == "4" ? 4 : 8; });
+}
+
+ClientCharset charsetNamed(const std::string &name) {
+  std::optional<ClientCharset> charset = findCharset(name);
+  if (!charset)
+    throw JobError(fmt::format("no character set is named `{}`; try ASCII, LATIN, UTF8, UTF16 or EBCDIC037_0E", name),
+                   UserError);
+  charset->named = true;
+  return *charset;
+}
+
+void addCompileOptions(Command &command, CompileSettings &settings) {
+  command.option("--schema", "FILE", "Teradata DDL, as SHOW TABLE prints it; may be repeated",
+                 [&settings](const std::string &file) { settings.schemaFiles.push_back(file); });
+  command.option("--charset", "NAME", "Of the input: ASCII (default), LATIN, UTF8, UTF16, EBCDIC037_0E...",
+                 [&settings](const std::string &name) { settings.rules.charset = charsetNamed(name); });
+  command.flag("--strict", "Allow no spelling or file that Teradata would refuse", settings.rules.strict);
+  addSiteOptions(command, settings.rules);
+}
+
+} // namespace mloadc

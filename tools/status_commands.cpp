@@ -1,0 +1,38 @@
+#include "runtime/job/unfinished_jobs.h"
+#include "tools/commands.h"
+#include "tools/options.h"
+
+#include <fmt/core.h>
+
+namespace mloadc {
+
+void addStatusCommand(Command &program) {
+  Command command = program.subcommand("status", "Show the unfinished jobs, their locks, and how to resume them");
+  auto &options = command.state<StoreOptions>() = {.create = false};
+  auto &json = command.state<bool>();
+  command.flag("--json", "Write an array with an object for each job", json);
+  addStoreOption(command, options);
+  command.footer("Example:\n  mloadc status --store /data/warehouse");
+  command.action([&] {
+    const std::unique_ptr<Store> store = openStore(options);
+    fmt::print("{}", describeJobs(*store, findUnfinishedJobs(*store), json));
+    return 0;
+  });
+}
+
+void addAbandonCommand(Command &program) {
+  Command command = program.subcommand("abandon", "Give up an unfinished job: free its targets, drop its other tables");
+  auto &options = command.state<StoreOptions>() = {.create = false};
+  auto &logTable = command.state<std::string>();
+  command.positional("LOGTABLE", "The job's log table, or the target of a paused FastLoad", logTable);
+  addStoreOption(command, options);
+  command.footer("The targets keep the rows that they had before the unfinished task. What earlier steps of the job\n"
+                 "did, and what TPump has committed, stays done.\n\n"
+                 "Example:\n  mloadc abandon shop.nightly_log");
+  command.action([&] {
+    fmt::print("{}", abandonJob(*openStore(options), logTable));
+    return 0;
+  });
+}
+
+} // namespace mloadc
