@@ -8,6 +8,8 @@ namespace mloadc {
 void addRunCommand(Command &program);
 void addCheckCommand(Command &program);
 void addDumpCommand(Command &program);
+void addSqlCommand(Command &program);
+void addExportCommand(Command &program);
 void addStatusCommand(Command &program);
 void addAbandonCommand(Command &program);
 
