@@ -19,11 +19,10 @@ public:
 
   void resuming(Phase phase, size_t import, uint64_t record) override {
     TaskLog::resuming(phase, import, record);
-    const bool furtherFile = phase == Phase::Acquisition && import > 0 && record == 0;
-    log.say(furtherFile ? message::fastLoadContinuing : message::fastLoadRestarted);
-    if (phase == Phase::Acquisition && !furtherFile)
-      log.say(message::fastLoadResumingRow, record, record + 1);
-    recordsDone = record;
+    if (phase == Phase::Acquisition && !plan.imports.empty())
+      checkpoint = {import, record};
+    else
+      log.say(message::fastLoadRestarted);
   }
 
   void phaseBegan(Phase phase) override {
@@ -35,8 +34,17 @@ public:
       log.section("End Loading Phase");
   }
 
-  void importBegan(size_t, const InputSpec &input) override {
-    log.say(message::fastLoadSending, std::max(input.firstRecord, std::exchange(recordsDone, 0) + 1));
+  void importBegan(size_t import, const InputSpec &input) override {
+    uint64_t next = 1;
+    if (checkpoint && import > checkpoint->import) {
+      log.say(message::fastLoadContinuing);
+    } else if (checkpoint) {
+      next = checkpoint->record + 1;
+      log.say(message::fastLoadRestarted);
+      log.say(message::fastLoadResumingRow, checkpoint->record, next);
+    }
+    checkpoint.reset();
+    log.say(message::fastLoadSending, std::max(input.firstRecord, next));
   }
 
   void checkpointTaken(size_t, uint64_t record) override { log.say(message::fastLoadCheckpoint, record); }
@@ -59,7 +67,8 @@ public:
   void summarize(const TaskStatistics &statistics) override {
     const TargetStatistics &target = statistics.targets.at(0);
     const auto errorLine = [&](std::string_view label, uint64_t rows) {
-      return totalLine(label, rows, rows == 0 && !plan.options.keepEmptyErrorTables ? "  ---- Table has been dropped" : "");
+      return totalLine(label, rows,
+                       rows == 0 && !plan.options.keepEmptyErrorTables ? "  ---- Table has been dropped" : "");
     };
     reportDetails(statistics);
     log.say(message::fastLoadEnded);
@@ -72,6 +81,11 @@ public:
   }
 
 private:
+  struct Checkpoint {
+    size_t import;
+    uint64_t record;
+  };
+
   static std::string totalLine(std::string_view label, uint64_t count, std::string_view remark = "") {
     return JobLog::textOf(message::fastLoadTotal, label, count, remark) + "\n";
   }
@@ -92,7 +106,8 @@ private:
   }
 
   int64_t startMicros = nowMicros();
-  uint64_t recordsDone = 0;
+  /// Where an earlier run stopped. Only the next import tells whether that was the end of a file.
+  std::optional<Checkpoint> checkpoint;
   bool begun = false;
 };
 

@@ -54,6 +54,7 @@ public:
   }
   void noticed(const std::string &text) override { tell(&QuietObserver::noticed, text); }
   void applied(const TaskStatistics &statistics) override { tell(&QuietObserver::applied, statistics); }
+  void failing(const TaskStatistics &statistics) noexcept override { tell(&QuietObserver::failing, statistics); }
   void taskEnded(const TaskOutcome &outcome) override { tell(&QuietObserver::taskEnded, outcome); }
 
 private:

@@ -17,8 +17,7 @@ public:
 
   void resuming(Phase, size_t, uint64_t) override { resumed = true; }
   void phaseBegan(Phase began) override { phase = began; }
-  void importEnded(size_t, const TaskStatistics &soFar) override { statistics = soFar; }
-  void applied(const TaskStatistics &soFar) override { statistics = soFar; }
+  void failing(const TaskStatistics &soFar) noexcept override { statistics = soFar; }
   void taskEnded(const TaskOutcome &outcome) override {
     statistics = outcome.statistics;
     state = outcome.paused ? "paused" : "finished";

@@ -116,15 +116,10 @@ void RestartLog::createTable(const JobRecord &fresh, bool replacing) {
 void RestartLog::load(const JobRecord &fresh) {
   LogContent content = readLogTable(store, table);
   earlier = std::move(content.steps);
-  if (hasUnfinishedTask()) {
-    // One that was released, or whose tables were dropped, has nothing to resume.
-    const TaskRecord &task = *earlier.back().task;
-    const bool resumable = task.kind == TaskKind::TPump
-                               ? store.findTable(task.targets.front().acquisitionErrors).has_value()
-                               : findJobLock(store, table, task).has_value();
-    if (!resumable)
-      earlier.pop_back();
-  }
+  // A task that was released, or whose targets were dropped, has nothing to resume. TPump sets no flag.
+  if (hasUnfinishedTask() && earlier.back().task->kind != TaskKind::TPump &&
+      !findJobLock(store, table, *earlier.back().task))
+    earlier.pop_back();
   foundProgress = !earlier.empty();
   if (foundProgress)
     jobRecord = content.job;
@@ -192,10 +187,11 @@ std::optional<StepRecord> RestartLog::replay(const Step &step) {
       return std::nullopt;
     if (std::optional<StepRecord> record = replayIfSame(step))
       return record;
-    postponedRefusal = unfinished ? fmt::format("it must first finish {}, but the script has a different statement at {}",
-                                                describeRecord(expected), step.place)
-                                  : fmt::format("it had finished {}, and the statement at {} differs from that",
-                                                describeRecord(expected), step.place);
+    postponedRefusal = unfinished
+                           ? fmt::format("it must first finish {}, but the script has a different statement at {}",
+                                         describeRecord(expected), step.place)
+                           : fmt::format("it had finished {}, and the statement at {} differs from that",
+                                         describeRecord(expected), step.place);
   }
   if (!std::holds_alternative<step::InertSql>(step.action))
     refuse(*postponedRefusal);

@@ -3,6 +3,7 @@
 #include "runtime/query/run_statement.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
+#include "runtime/task/task_claim.h"
 
 #include <fmt/core.h>
 
@@ -10,13 +11,6 @@
 
 namespace mloadc {
 namespace {
-
-Table existingObject(Catalog &catalog, const TableName &name) {
-  std::optional<Table> object = catalog.findTable(name);
-  if (!object)
-    throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("Object '{}' does not exist.", name.text()));
-  return std::move(*object);
-}
 
 void checkNameIsFree(Catalog &catalog, const TableName &name) {
   if (catalog.findTable(name))
@@ -39,11 +33,11 @@ std::string_view objectKindName(ObjectKind kind) {
 
 void checkAssumedTables(Catalog &store, const KernelSet &kernels) {
   for (const Table &expected : kernels.assumed)
-    checkSameDefinition(expected, existingObject(store, expected.name));
+    checkSameDefinition(expected, existingTable(store, expected.name));
 }
 
 Table SqlRunner::lockForDdl(const TableName &name, TableUse use, Locks &locks) {
-  if (existingObject(store, name).role == TableRole::Log) {
+  if (existingTable(store, name).role == TableRole::Log) {
     locks.push_back(commit.isLogTable(name) ? nullptr : tryLockLogTable(store, name));
     if (!locks.back())
       throw DatabaseError(ErrorCode::BeingMultiLoaded,
@@ -52,12 +46,12 @@ Table SqlRunner::lockForDdl(const TableName &name, TableUse use, Locks &locks) {
   checkUtilityLock(store, name, use);
   locks.push_back(store.lockTable(name));
   checkUtilityLock(store, name, use);
-  return existingObject(store, name);
+  return existingTable(store, name);
 }
 
 void SqlRunner::run(const step::InertSql &inert) {
   for (const TableName &name : inert.needs)
-    existingObject(store, name);
+    existingTable(store, name);
 }
 
 void SqlRunner::run(const step::FailingSql &failing) {
@@ -76,7 +70,7 @@ void SqlRunner::run(const step::Create &create) {
   if (!replacing)
     checkNameIsFree(store, object.name);
   for (const TableName &subject : object.subjects) {
-    existingObject(store, subject);
+    existingTable(store, subject);
     checkUtilityLock(store, subject, TableUse::Define);
   }
   if (create.fill)

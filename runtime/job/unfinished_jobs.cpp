@@ -67,10 +67,8 @@ void members(Archive &archive, JobStatus &status) {
 
 JobStatus statusOf(Store &store, const UnfinishedJob &job) {
   constexpr const char *kinds[] = {"MultiLoad import", "MultiLoad delete", "FastLoad", "TPump"};
-  JobStatus status{.job = job.name.text(),
-                   .running = job.running,
-                   .finishedSteps = job.finishedSteps,
-                   .resume = job.resumeCommand};
+  JobStatus status{
+      .job = job.name.text(), .running = job.running, .finishedSteps = job.finishedSteps, .resume = job.resumeCommand};
   if (job.hasLogTable)
     status.logTable = job.name.text();
   if (job.startMicros)
@@ -123,19 +121,30 @@ UnfinishedJob jobNamed(Store &store, std::string_view name) {
     return !sameName(job.name.text(), name) && !sameName(job.name.name, name);
   });
   if (jobs.empty())
-    throw JobError(fmt::format("no unfinished job has the log table {}; `mloadc status` lists the jobs", name), UserError);
+    throw JobError(fmt::format("no unfinished job has the log table {}; `mloadc status` lists the jobs", name),
+                   UserError);
   if (jobs.size() > 1)
     throw JobError(fmt::format("{} could be {} or {}", name, jobs[0].name.text(), jobs[1].name.text()), UserError);
   return jobs.front();
 }
 
-std::vector<TableName> existingHelpers(Store &store, const TaskRecord &task) {
+/// The work and error tables that go with the job.
+std::vector<TableName> helpersToDrop(Store &store, const UnfinishedJob &job) {
   std::vector<TableName> names;
-  for (const TargetPlan &target : task.targets)
-    for (const TableName &name : {target.workTable, target.acquisitionErrors, target.applicationErrors})
-      if (const std::optional<Table> table = store.findTable(name);
-          table && table->role != TableRole::User && std::ranges::find(names, name) == names.end())
+  for (const TargetPlan &target : job.task ? job.task->targets : std::vector<TargetPlan>()) {
+    // A target that was released may be another job's by now, and so may the tables named after it.
+    if (const std::optional<UtilityLock> flag = findUtilityLock(store, target.table);
+        flag && flag->job.logTable.value_or(target.table) != job.name)
+      continue;
+    for (const TableName &name : {target.workTable, target.acquisitionErrors, target.applicationErrors}) {
+      const std::optional<Table> table = store.findTable(name);
+      if (!table || table->role == TableRole::User || std::ranges::count(names, name) != 0)
+        continue;
+      // Without a flag, error rows tell of changes that stay: TPump's, or a later job's.
+      if (job.lock || table->role == TableRole::Work || store.read(name)->rowCount() == 0)
         names.push_back(name);
+    }
+  }
   return names;
 }
 
@@ -171,13 +180,7 @@ std::string abandonJob(Store &store, std::string_view name) {
     throw JobError(fmt::format("the job of {} is running; stop it first", logTable.text()));
   // Read again, now that the job cannot move.
   const UnfinishedJob job = jobNamed(store, logTable.text());
-  std::vector<TableName> dropped = job.task ? existingHelpers(store, *job.task) : std::vector<TableName>();
-  // Without the task's flag, tables of these names may be another job's by now.
-  if (!job.lock)
-    std::erase_if(dropped, [&](const TableName &) {
-      return std::ranges::any_of(job.task->targets,
-                                 [&](const TargetPlan &target) { return findUtilityLock(store, target.table).has_value(); });
-    });
+  std::vector<TableName> dropped = helpersToDrop(store, job);
   if (job.hasLogTable)
     dropped.push_back(job.name);
   {
@@ -192,7 +195,8 @@ std::string abandonJob(Store &store, std::string_view name) {
   store.tidy(job.lockedTables);
   std::string text;
   for (const TableName &table : job.lockedTables)
-    text += fmt::format("Released {}.\n", table.text());
+    text += fmt::format("Released {}, {}.\n", table.text(),
+                        job.lock->phase == Phase::Cleanup ? "with the task's changes" : "which has its old rows");
   for (const TableName &table : dropped)
     text += fmt::format("Dropped {}.\n", table.text());
   return text;

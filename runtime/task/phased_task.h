@@ -22,6 +22,7 @@ public:
   PhasedTask(ClaimedTask claimed, const TaskEnvironment &environment);
 
   TaskOutcome run();
+  const TaskStatistics &statistics() const { return state.statistics; }
 
 private:
   using Changes = std::vector<std::unique_ptr<Change>>;

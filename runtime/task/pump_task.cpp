@@ -58,6 +58,8 @@ public:
     return {state.statistics};
   }
 
+  const TaskStatistics &statistics() const { return state.statistics; }
+
 private:
   using Clock = std::chrono::steady_clock;
 
@@ -266,7 +268,13 @@ private:
 } // namespace
 
 TaskOutcome runPumpTask(const TaskPlan &plan, const TaskEnvironment &environment) {
-  return PumpTask(plan, environment).run();
+  PumpTask task(plan, environment);
+  try {
+    return task.run();
+  } catch (...) {
+    environment.observer.failing(task.statistics());
+    throw;
+  }
 }
 
 } // namespace mloadc

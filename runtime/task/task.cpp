@@ -41,7 +41,13 @@ TaskOutcome runTask(const TaskPlan &plan, const TaskEnvironment &given) {
   }
   task->state.statistics.seconds[static_cast<size_t>(Phase::Preliminary)] =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return PhasedTask(std::move(*task), environment).run();
+  PhasedTask phased(std::move(*task), environment);
+  try {
+    return phased.run();
+  } catch (...) {
+    environment.observer.failing(phased.statistics());
+    throw;
+  }
 }
 
 } // namespace mloadc

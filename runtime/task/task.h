@@ -74,6 +74,8 @@ public:
   virtual void noticed(const std::string &text) = 0;
   /// The targets are published. Cleanup begins next, and the empty error tables are gone when `runTask` returns.
   virtual void applied(const TaskStatistics &statistics) = 0;
+  /// An exception is leaving `runTask`. The counts may be ahead of the last checkpoint.
+  virtual void failing(const TaskStatistics &) noexcept {}
 };
 
 struct Resources {
