@@ -62,6 +62,12 @@ std::optional<Opcode> Builder::opcodeOf(NodeId id) const {
 
 bool Builder::isNullConstant(NodeId id) const { return kindOf(id) == NodeKind::Constant && isNullable(id); }
 
+bool Builder::alwaysFails(NodeId id) const {
+  const Node &made = program.module.nodes[id];
+  const auto fixed = [&](NodeId operand) { return kindOf(operand) == NodeKind::Constant || alwaysFails(operand); };
+  return (made.kind == NodeKind::Call || made.kind == NodeKind::Retype) && std::ranges::all_of(made.operands, fixed);
+}
+
 NodeId Builder::intern(Node node) {
   size_t hash = mixed(mixed(static_cast<size_t>(node.kind), node.index), hashOf(node.type));
   for (const NodeId operand : node.operands)
@@ -167,6 +173,8 @@ NodeId Builder::retype(NodeId value, const Type &type) {
     known->type = type;
     return constant(*known);
   }
+  if (kindOf(value) == NodeKind::Retype)
+    return retype(node(value).operands.front(), type);
   return intern({NodeKind::Retype, type, isNullable(value), 0, {value}});
 }
 
@@ -245,6 +253,14 @@ NodeId Builder::substitute(NodeId root, const Replacement &replacement) {
     return done[id] = *result;
   };
   return *rewrite(root);
+}
+
+NodeId Builder::withLeavesAs(NodeId root, NodeKind from, NodeKind to) {
+  return substitute(root, [&](NodeId id) -> std::optional<NodeId> {
+    if (kindOf(id) != from)
+      return std::nullopt;
+    return leaf(to, node(id).index, typeOf(id), isNullable(id));
+  });
 }
 
 std::vector<uint32_t> Builder::leavesOf(NodeId root, NodeKind kind) const {

@@ -31,12 +31,15 @@ public:
   // These give copies, because making a node moves the others.
   Node node(NodeId id) const { return program.module.nodes[id]; }
   Type typeOf(NodeId id) const { return program.module.nodes[id].type; }
+  std::vector<Type> typesOf(const std::vector<NodeId> &values) const;
   std::optional<Constant> constantOf(NodeId id) const;
   std::optional<Parameter> parameterOf(NodeId id) const;
   std::optional<Opcode> opcodeOf(NodeId id) const;
   NodeKind kindOf(NodeId id) const { return program.module.nodes[id].kind; }
   bool isNullable(NodeId id) const { return program.module.nodes[id].nullable; }
   bool isNullConstant(NodeId id) const;
+  /// Whether it comes from constants alone, by a call that could not be folded.
+  bool alwaysFails(NodeId id) const;
 
   NodeId constant(const Constant &value);
   NodeId null(const Type &type);
@@ -70,6 +73,8 @@ public:
   /// `root`, with each outermost node for which `replacement` gives another, of the same type, replaced.
   using Replacement = std::function<std::optional<NodeId>(NodeId)>;
   NodeId substitute(NodeId root, const Replacement &replacement);
+  /// `root`, with its leaves of one kind made another kind.
+  NodeId withLeavesAs(NodeId root, NodeKind from, NodeKind to);
   /// The `index` of each leaf of this kind under `root`, ascending.
   std::vector<uint32_t> leavesOf(NodeId root, NodeKind kind) const;
 
@@ -83,7 +88,6 @@ public:
 
 private:
   NodeId intern(Node node);
-  std::vector<Type> typesOf(const std::vector<NodeId> &values) const;
   std::optional<NodeId> folded(const Operation &operation, const std::vector<NodeId> &operands);
   NodeId connective(NodeKind kind, std::vector<NodeId> conditions);
   void unify(const std::vector<NodeId *> &values);

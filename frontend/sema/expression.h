@@ -50,6 +50,8 @@ private:
   std::optional<Operands> values(const std::vector<ast::Expression> &expressions, const Type *usage = nullptr);
   Checked logic(const ast::Expression &expression);
   Checked arithmetic(const ast::Expression &expression);
+  Checked called(const Operation &operation, const Operands &operands, SourceRange range);
+  Checked comparand(const ast::Expression &expression, Checked other);
   Checked comparison(const ast::Expression &expression);
   Checked choice(const ast::Expression &expression, const Type *usage);
   Checked function(const ast::Expression &call, const Type *usage);
@@ -57,7 +59,8 @@ private:
 
   // conversion.cpp
   Checked conversion(const ast::Expression &expression);
-  ir::NodeId converted(ir::NodeId value, const Type &type, Opcode opcode, SourceRange range);
+  ir::NodeId converted(ir::NodeId value, const Type &type, Opcode opcode, SourceRange range,
+                       bool formatInStatement = false);
   bool hasFormatPhrase(ir::NodeId value) const;
   void warnOfTwoDigitYear(const Type &from, const Type &to, SourceRange range) const;
   bool refusesAsText(ir::NodeId value, SourceRange range) const;

@@ -40,6 +40,7 @@ public:
 
 private:
   std::optional<std::vector<uint16_t>> storedColumns(std::span<const ast::Name> names) const;
+  std::optional<ColumnValue> valueFor(uint16_t column, const ast::Expression &source, ExpressionChecker &checker) const;
   Checked defaultOf(uint16_t column) const;
   Checked omittedValue(uint16_t column, SourceRange range) const;
 

@@ -57,7 +57,10 @@ Constant valueOfParameter(const Parameter &parameter, const SessionValues &sessi
   case Parameter::Kind::Clock:
     break;
   }
-  return {.type = parameter.type, .low = session.clockMicros, .high = rules.zoneMinutes};
+  int64_t tick = 1;
+  for (unsigned digits = parameter.type.scale; digits < 6; ++digits)
+    tick *= 10;
+  return {.type = parameter.type, .low = session.clockMicros / tick * tick, .high = rules.zoneMinutes};
 }
 
 [[noreturn]] void missingCallback() { std::terminate(); }

@@ -1,0 +1,279 @@
+#include "frontend/sema/expression.h"
+
+#include "frontend/sema/types.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mloadc {
+
+using ast::ExpressionKind;
+
+Checked Scope::column(const ast::Expression &name) {
+  context.refuse(name.range, fmt::format("`{}` is not a value, and no column can be used here", name.text),
+                 ErrorCode::NoSuchColumn);
+  return std::nullopt;
+}
+
+Checked Scope::field(const ast::Expression &name) {
+  context.refuse(name.range, fmt::format("`:{}` names an input field, but there is no record here", name.text),
+                 ErrorCode::UnknownField);
+  return std::nullopt;
+}
+
+Checked Scope::aggregate(const ast::Expression &call) {
+  context.refuse(call.range, fmt::format("the aggregate `{}` is not allowed here", call.text), ErrorCode::Syntax);
+  return std::nullopt;
+}
+
+Checked Scope::subquery(const ast::Expression &expression) {
+  context.refuse(expression.range, "a subquery is not allowed here", ErrorCode::Syntax);
+  return std::nullopt;
+}
+
+Checked ExpressionChecker::value(const ast::Expression &expression, const Type *usage) {
+  const Checked result = any(expression, usage);
+  if (!result || builder.typeOf(*result).kind != TypeKind::Boolean)
+    return result;
+  context.refuse(expression.range, "expected a value, but this is a condition", ErrorCode::Syntax)
+      .hint("write `CASE WHEN ... THEN 1 ELSE 0 END`");
+  return std::nullopt;
+}
+
+Checked ExpressionChecker::condition(const ast::Expression &expression) {
+  const Checked result = any(expression, nullptr);
+  if (!result || builder.typeOf(*result).kind == TypeKind::Boolean)
+    return result;
+  context.refuse(expression.range, "expected a condition, but this is a value", ErrorCode::Syntax);
+  return std::nullopt;
+}
+
+Checked ExpressionChecker::any(const ast::Expression &expression, const Type *usage) {
+  if (const std::optional<Checked> known = scope.intercept(expression))
+    return *known;
+  const SourceRange range = expression.range;
+  switch (expression.kind) {
+  case ExpressionKind::Null:
+    return builder.null(Type::of(TypeKind::Integer));
+  case ExpressionKind::Number:
+    return number(expression.text, range);
+  case ExpressionKind::String:
+    return context.attempt<ir::NodeId>(range, [&] { return text(expression.text); });
+  case ExpressionKind::Bytes:
+    return builder.constant(
+        {.type = Type::text(TypeKind::VarByte, std::max<size_t>(expression.text.size(), 1)), .text = expression.text});
+  case ExpressionKind::TypedLiteral:
+    return typed(expression, usage);
+  case ExpressionKind::Placeholder:
+    return variable(expression, usage);
+  case ExpressionKind::Builtin:
+    return builtin(expression, usage);
+  case ExpressionKind::Field:
+    return context.refusesVariable(expression.text, range, "a field's name") ? std::nullopt : scope.field(expression);
+  case ExpressionKind::Column:
+    return context.refusesVariable(expression.text, range, "a name") ? std::nullopt : scope.column(expression);
+  case ExpressionKind::Operator:
+    return expression.opcode <= Opcode::GreaterOrEqual ? comparison(expression) : arithmetic(expression);
+  case ExpressionKind::Between:
+  case ExpressionKind::InList:
+    return comparison(expression);
+  case ExpressionKind::And:
+  case ExpressionKind::Or:
+  case ExpressionKind::Not:
+  case ExpressionKind::IsNull:
+    return logic(expression);
+  case ExpressionKind::InQuery:
+  case ExpressionKind::Exists:
+  case ExpressionKind::Subquery:
+    return scope.subquery(expression);
+  case ExpressionKind::Aggregate:
+    return scope.aggregate(expression);
+  case ExpressionKind::Case:
+  case ExpressionKind::SimpleCase:
+    return choice(expression, usage);
+  case ExpressionKind::Cast:
+  case ExpressionKind::Convert:
+    return conversion(expression);
+  case ExpressionKind::Difference:
+    return difference(expression);
+  case ExpressionKind::Function:
+    return function(expression, usage);
+  case ExpressionKind::Default:
+    context.refuse(range, "DEFAULT must be the whole value of a column", ErrorCode::Syntax);
+    return std::nullopt;
+  case ExpressionKind::RangeN:
+  case ExpressionKind::CaseN:
+  case ExpressionKind::Range:
+  case ExpressionKind::Omitted:
+  case ExpressionKind::Unbounded:
+    break;
+  }
+  context.diagnostics.error(range, "RANGE_N and CASE_N are supported only as a whole level of PARTITION BY");
+  return std::nullopt;
+}
+
+std::optional<ExpressionChecker::Operands> ExpressionChecker::values(const std::vector<ast::Expression> &expressions,
+                                                                     const Type *usage) {
+  Operands results;
+  for (const ast::Expression &expression : expressions)
+    if (const Checked result = value(expression, usage))
+      results.push_back(*result);
+  return results.size() == expressions.size() ? std::optional(results) : std::nullopt;
+}
+
+Checked ExpressionChecker::logic(const ast::Expression &expression) {
+  Operands parts;
+  for (const ast::Expression &operand : expression.operands)
+    if (const Checked part = expression.kind == ExpressionKind::IsNull ? value(operand) : condition(operand))
+      parts.push_back(*part);
+  if (parts.size() != expression.operands.size())
+    return std::nullopt;
+  switch (expression.kind) {
+  case ExpressionKind::And:
+    return builder.allOf(parts);
+  case ExpressionKind::Or:
+    return builder.anyOf(parts);
+  case ExpressionKind::Not:
+    return builder.negation(parts[0]);
+  default:
+    return builder.isNull(parts[0]);
+  }
+}
+
+Checked ExpressionChecker::arithmetic(const ast::Expression &expression) {
+  if (expression.opcode == Opcode::Negate && expression.operands[0].kind == ExpressionKind::Number)
+    return number("-" + expression.operands[0].text, expression.range);
+  std::optional<Operands> operands = values(expression.operands);
+  if (!operands)
+    return std::nullopt;
+  return context.attempt<ir::NodeId>(expression.range, [&]() -> Checked {
+    const Operation operation = resolveOperator(expression.opcode, builder.typesOf(*operands), context.rules);
+    // Where the result is a FLOAT whatever the variable is, it need not be a whole number.
+    for (size_t at = 0; at < operands->size(); ++at)
+      if (expression.operands[at].kind == ExpressionKind::Placeholder && operation.result.kind == TypeKind::Float)
+        (*operands)[at] = variable(expression.operands[at], &operation.result);
+    return called(operation, *operands, expression.range);
+  });
+}
+
+Checked ExpressionChecker::called(const Operation &operation, const Operands &operands, SourceRange range) {
+  for (size_t at = 0; at < operands.size(); ++at)
+    if (operation.arguments[at].isCharacter() && refusesAsText(operands[at], range))
+      return std::nullopt;
+  return builder.call(operation, operands);
+}
+
+Checked ExpressionChecker::comparand(const ast::Expression &expression, Checked other) {
+  if (!other)
+    return value(expression);
+  // A number that the other side cannot hold still compares.
+  Type usage = builder.typeOf(*other);
+  if (usage.isInteger())
+    usage = Type::of(TypeKind::BigInt);
+  else if (usage.isDecimal())
+    usage = Type::decimal(std::max<unsigned>(usage.precision, 18), usage.scale);
+  else if (usage.isCharacter())
+    usage = Type::of(TypeKind::Float);
+  return value(expression, &usage);
+}
+
+Checked ExpressionChecker::comparison(const ast::Expression &expression) {
+  const std::vector<ast::Expression> &operands = expression.operands;
+  if (expression.kind == ExpressionKind::Operator && operands[0].kind == ExpressionKind::Placeholder) {
+    const Checked right = value(operands[1]);
+    return compare(expression.opcode, comparand(operands[0], right), right, expression.range);
+  }
+  const Checked subject = value(operands[0]);
+  Operands tests;
+  for (size_t at = 1; at < operands.size(); ++at) {
+    Opcode opcode = expression.kind == ExpressionKind::InList ? Opcode::Equal : expression.opcode;
+    if (expression.kind == ExpressionKind::Between)
+      opcode = at == 1 ? Opcode::GreaterOrEqual : Opcode::LessOrEqual;
+    if (const Checked test = compare(opcode, subject, comparand(operands[at], subject), expression.range))
+      tests.push_back(*test);
+  }
+  if (tests.size() + 1 != operands.size())
+    return std::nullopt;
+  return expression.kind == ExpressionKind::InList ? builder.anyOf(tests) : builder.allOf(tests);
+}
+
+Checked ExpressionChecker::compare(Opcode opcode, Checked left, Checked right, SourceRange range) {
+  if (!left || !right)
+    return std::nullopt;
+  const auto suitedTo = [&](ir::NodeId side, ir::NodeId other) {
+    const Type type = builder.typeOf(other);
+    if (builder.isNullConstant(side))
+      return builder.null(type);
+    return hasFormatPhrase(side) && !type.isCharacter() ? converted(side, type, Opcode::Assign, range) : side;
+  };
+  return context.attempt<ir::NodeId>(
+      range, [&] { return builder.operate(opcode, {suitedTo(*left, *right), suitedTo(*right, *left)}); });
+}
+
+Checked ExpressionChecker::choice(const ast::Expression &expression, const Type *usage) {
+  const std::vector<ast::Expression> &operands = expression.operands;
+  const bool simple = expression.kind == ExpressionKind::SimpleCase;
+  const Checked subject = simple ? value(operands[0]) : std::nullopt;
+  std::vector<Checked> parts;
+  for (size_t at = simple ? 1 : 0; at + 1 < operands.size(); at += 2) {
+    const ast::Expression &test = operands[at];
+    parts.push_back(simple ? compare(Opcode::Equal, subject, comparand(test, subject), test.range) : condition(test));
+    parts.push_back(value(operands[at + 1], usage));
+  }
+  parts.push_back(value(operands.back(), usage));
+  Operands nodes;
+  for (const Checked part : parts) {
+    if (!part)
+      return std::nullopt;
+    nodes.push_back(*part);
+  }
+  return context.attempt<ir::NodeId>(expression.range, [&] { return builder.choice(nodes); });
+}
+
+Checked ExpressionChecker::function(const ast::Expression &call, const Type *usage) {
+  const std::string &name = call.text;
+  const bool coalesces = name == "COALESCE" || name == "NVL";
+  const std::optional<Operands> arguments = values(call.operands, coalesces ? usage : nullptr);
+  if (coalesces || name == "NULLIF") {
+    const size_t count = call.operands.size();
+    if (count < 2 || (count > 2 && name != "COALESCE")) {
+      context.refuse(call.range, fmt::format("`{}` takes two arguments, not {}", name, count), ErrorCode::Syntax);
+      return std::nullopt;
+    }
+    if (!arguments)
+      return std::nullopt;
+    if (coalesces)
+      return context.attempt<ir::NodeId>(call.range, [&] { return builder.coalesce(*arguments); });
+    const Checked equal = compare(Opcode::Equal, arguments->front(), arguments->back(), call.range);
+    return equal ? Checked(builder.nullIf(*equal, arguments->front())) : std::nullopt;
+  }
+
+  // With an argument unknown, the name alone can still be judged.
+  const std::vector<std::string_view> known = functionNames();
+  if (!arguments && std::ranges::find(known, name) != known.end())
+    return std::nullopt;
+  return context.attempt<ir::NodeId>(call.range, [&]() -> Checked {
+    if (arguments)
+      if (const std::optional<Operation> operation = resolveFunction(name, builder.typesOf(*arguments), context.rules))
+        return called(*operation, *arguments, call.range);
+    std::vector<std::string> names{"COALESCE", "NULLIF", "NVL", "TRIM", "SUBSTRING", "CAST"};
+    names.insert(names.end(), known.begin(), known.end());
+    context.diagnostics.error(call.range, fmt::format("no function named `{}` is supported", name))
+        .suggest(name, names);
+    return std::nullopt;
+  });
+}
+
+Checked ExpressionChecker::difference(const ast::Expression &expression) {
+  const std::optional<Operands> sides = values(expression.operands);
+  const std::optional<Type> interval = resolveType(*expression.type->name, context);
+  if (!sides || !interval)
+    return std::nullopt;
+  return context.attempt<ir::NodeId>(expression.range, [&] {
+    const std::vector<Type> types = builder.typesOf(*sides);
+    return builder.call(resolveDifference(types[0], types[1], *interval, context.rules), *sides);
+  });
+}
+
+} // namespace mloadc
