@@ -6,6 +6,7 @@ mloadc_component(tools_options mloadc_options command_line.cpp configuration.cpp
 add_executable(mloadc)
 target_link_libraries(mloadc PRIVATE mloadc_codegen mloadc_frontend mloadc_options)
 mloadc_component(tools_commands mloadc
+  build_command.cpp
   check_command.cpp
   drop_in.cpp
   dump_command.cpp
@@ -19,4 +20,24 @@ mloadc_component(tools_commands mloadc
 foreach(name mload fastload tpump)
   add_custom_command(TARGET mloadc POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink mloadc $<TARGET_FILE_DIR:mloadc>/${name})
+  install(FILES $<TARGET_FILE_DIR:mloadc>/${name} DESTINATION bin)
 endforeach()
+install(TARGETS mloadc DESTINATION bin)
+
+# All that `mloadc build` links a script's kernels with, as one archive. mloadc finds it by its own path.
+add_library(mloadc_program_main STATIC)
+mloadc_component(tools_program_main mloadc_program_main program_main.cpp)
+set(program_archive ${PROJECT_BINARY_DIR}/lib/mloadc/libprogram.a)
+set(program_parts mloadc_program_main mloadc_options mloadc_runtime)
+list(TRANSFORM program_parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE program_part_files)
+find_program(LLVM_AR llvm-ar-19 REQUIRED)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mloadc)
+add_custom_command(
+  OUTPUT ${program_archive}
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${program_archive}
+  COMMAND ${LLVM_AR} qcL ${program_archive} ${program_part_files} ${MLOADC_RUNTIME_ARCHIVES}
+  DEPENDS ${program_parts}
+  VERBATIM)
+add_custom_target(mloadc_program_archive DEPENDS ${program_archive})
+add_dependencies(mloadc mloadc_program_archive)
+install(FILES ${program_archive} DESTINATION lib/mloadc)

@@ -6,6 +6,7 @@
 namespace mloadc {
 
 void addRunCommand(Command &program);
+void addBuildCommand(Command &program);
 void addCheckCommand(Command &program);
 void addDumpCommand(Command &program);
 void addSqlCommand(Command &program);

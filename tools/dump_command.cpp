@@ -53,7 +53,7 @@ void addDumpCommand(Command &program) {
   command.choice("--emit", "The syntax tree, the typed IR, LLVM IR or assembly", {"ast", "ir", "llvm", "asm"},
                  settings.stage, true);
   addKernelOption(command, settings.codegen);
-  command.option("--cpu", "NAME", "The processor to compile for, or native (default: any x86-64)", settings.codegen.cpu);
+  addProcessorOption(command, settings.codegen);
   addAheadOptions(command, settings.ahead);
   command.footer("Example:\n  mloadc dump nightly.mload --emit=llvm --schema tables.sql");
   command.action([&] { return settings.stage == "ast" ? dumpSyntaxTree(settings) : dumpKernels(settings); });

@@ -10,6 +10,7 @@ namespace {
 void declareCommands(Command &program) {
   program.version("--version", "mloadc " + std::string(productVersion()));
   addRunCommand(program);
+  addBuildCommand(program);
   addCheckCommand(program);
   addDumpCommand(program);
   addSqlCommand(program);

@@ -53,7 +53,6 @@ int main(int argc, char **argv) {
     addJobOptions(program, options);
     program.footer(describeProgram(image, name));
     options.scriptName = image.scriptName;
-    options.command = program.arguments();
     program.action([&] {
       addFixedVariables(image, options.variables);
       ProgramSource source(image, mloadc_program_kernels);

@@ -31,6 +31,10 @@ void addKernelOption(Command &command, CodegenOptions &codegen) {
   command.prepare([&] { codegen.tier = static_cast<KernelTier>(std::ranges::find(tiers, tier) - tiers.begin()); });
 }
 
+void addProcessorOption(Command &command, CodegenOptions &codegen) {
+  command.option("--cpu", "NAME", "The processor to compile for, or native (default: any x86-64)", codegen.cpu);
+}
+
 AheadOptions AheadSettings::aheadOptions(AheadPurpose purpose) const {
   return {.purpose = purpose, .defines = {variables.begin(), variables.end()}};
 }

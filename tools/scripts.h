@@ -13,6 +13,8 @@ ScriptOptions scriptOptionsOf(ScriptFile script, const CompileSettings &settings
 
 /// `--kernels`
 void addKernelOption(Command &command, CodegenOptions &codegen);
+/// `--cpu`
+void addProcessorOption(Command &command, CodegenOptions &codegen);
 
 /// For the commands that compile a whole script and run nothing.
 struct AheadSettings {

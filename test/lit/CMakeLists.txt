@@ -8,3 +8,4 @@ function(mloadc_lit_suite name)
 endfunction()
 
 mloadc_lit_suite(lit ${CMAKE_CURRENT_SOURCE_DIR})
+mloadc_lit_suite(lit_native -Dnative=1 ${CMAKE_CURRENT_SOURCE_DIR})

@@ -4,6 +4,8 @@
 """
 
 import os
+import pathlib
+import subprocess
 import sys
 
 import lit.formats
@@ -29,3 +31,9 @@ config.substitutions += [
     ("%build", params["build"]),
     ("%root", os.path.dirname(os.path.dirname(here))),
 ]
+
+if native:
+    tests = list(pathlib.Path(here).rglob("*.test"))
+    config.excludes = {test.name for test in tests} - {test.name for test in tests if b"%run" in test.read_bytes()}
+if subprocess.run("chroot / true", shell=True, capture_output=True).returncode == 0:
+    config.available_features.add("chroot")
