@@ -31,7 +31,8 @@ InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing ch
     : spec(spec), rules(rules), framing(std::move(chosen)), text(rules.charset, framing.bigEndian),
       skipsEmptyLines(!rules.strict && (spec.format == RecordFormat::Text ||
                                         (spec.format == RecordFormat::VarText && spec.fields.size() > 1))),
-      watchesHighBytes(!rules.charset.named && isPureText(spec)) {
+      watchesHighBytes(!rules.charset.named && rules.charset.family == ClientCharset::Family::Latin &&
+                       isPureText(spec)) {
   if (spec.format != RecordFormat::VarText)
     return;
   items.emplace(spec, text);
