@@ -11,6 +11,7 @@ void addCheckCommand(Command &program);
 void addDumpCommand(Command &program);
 void addSqlCommand(Command &program);
 void addExportCommand(Command &program);
+void addErrorsCommand(Command &program);
 void addStatusCommand(Command &program);
 void addAbandonCommand(Command &program);
 

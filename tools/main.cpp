@@ -15,6 +15,7 @@ void declareCommands(Command &program) {
   addDumpCommand(program);
   addSqlCommand(program);
   addExportCommand(program);
+  addErrorsCommand(program);
   addStatusCommand(program);
   addAbandonCommand(program);
   program.footer("Examples:\n"

@@ -1,1 +1,1 @@
-mloadc_component(runtime_catalog mloadc_runtime table.cpp)
+mloadc_component(runtime_catalog mloadc_runtime show_table.cpp table.cpp)

@@ -56,7 +56,10 @@ private:
   uint64_t position = 0;
 };
 
-/// Null unless the file's name ends in `.gz` or `.zst`. It borrows the file.
+/// It ends in `.gz` or `.zst`.
+bool hasCompressedName(std::string_view path);
+
+/// Null unless the file has a compressed one's name. It borrows the file.
 std::unique_ptr<ByteSource> openDecompressed(InputFile &file);
 
 /// About how many bytes a regular file gives.

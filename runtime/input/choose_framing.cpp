@@ -117,14 +117,16 @@ std::optional<bool> startsWithRecords(const Framing &framing, std::string_view h
   }
 }
 
-Framing Framing::ofRoutine(const InputSpec &spec, const DataRules &rules) {
+Framing Framing::fromScriptAlone(const InputSpec &spec, const DataRules &rules) {
   Framing framing{.bigEndian = rules.charset.mainframe(), .fields = FieldWalker(spec, rules)};
   if (isLineFormat(spec.format))
     findLineEnd(framing, spec, rules, {}, true);
+  else if (spec.format == RecordFormat::Unformat)
+    framing.kind = Kind::ByFields;
+  else if (rules.charset.mainframe() && !spec.formatGiven)
+    framing.kind = Kind::Descriptor;
   else
-    framing.kind = spec.format == RecordFormat::Unformat ? Kind::ByFields
-                   : spec.format == RecordFormat::Binary ? Kind::Counted
-                                                         : Kind::Marked;
+    framing.kind = spec.format == RecordFormat::Binary ? Kind::Counted : Kind::Marked;
   return framing;
 }
 

@@ -13,8 +13,8 @@
 namespace mloadc {
 namespace {
 
-bool isGzip(const InputFile &file) { return lowerCased(file.name()).ends_with(".gz"); }
-bool isZstd(const InputFile &file) { return lowerCased(file.name()).ends_with(".zst"); }
+bool isGzip(std::string_view path) { return lowerCased(path).ends_with(".gz"); }
+bool isZstd(std::string_view path) { return lowerCased(path).ends_with(".zst"); }
 
 /// Reads any number of compressed members, one after another, and insists that the last is whole.
 class Decompressor : public ByteSource {
@@ -110,10 +110,12 @@ private:
 
 } // namespace
 
+bool hasCompressedName(std::string_view path) { return isGzip(path) || isZstd(path); }
+
 std::unique_ptr<ByteSource> openDecompressed(InputFile &file) {
-  if (isGzip(file))
+  if (isGzip(file.name()))
     return std::make_unique<GzipSource>(file);
-  if (isZstd(file))
+  if (isZstd(file.name()))
     return std::make_unique<ZstdSource>(file);
   return nullptr;
 }
@@ -121,11 +123,11 @@ std::unique_ptr<ByteSource> openDecompressed(InputFile &file) {
 uint64_t estimateDecompressedSize(const InputFile &file) {
   constexpr uint64_t usualRatio = 4;
   const uint64_t size = *file.size();
-  if (!isGzip(file) && !isZstd(file))
+  if (!hasCompressedName(file.name()))
     return size;
   std::array<char, 32> bytes{};
   uint64_t stated = 0;
-  if (isZstd(file))
+  if (isZstd(file.name()))
     stated = ZSTD_getFrameContentSize(bytes.data(), file.readAt(0, bytes));
   else if (size >= 4 && file.readAt(size - 4, bytes) == 4)
     stated = loadAs<uint32_t>(bytes.data());

@@ -69,8 +69,8 @@ struct Framing {
   /// Decides from the script and from `head`, the input's first bytes. Nothing if it needs more of them.
   static std::optional<Framing> choose(const InputSpec &spec, const DataRules &rules, std::string_view head,
                                        bool atEnd);
-  /// For records that an INMOD routine makes, which need no framing but may still have a line end.
-  static Framing ofRoutine(const InputSpec &spec, const DataRules &rules);
+  /// Where there is no input to look at: for the records of an INMOD routine, and for writing.
+  static Framing fromScriptAlone(const InputSpec &spec, const DataRules &rules);
 
   /// The record that `bytes` starts with; nothing if they end inside it. `atEnd` says that the input ends
   /// with them. Throws BrokenRecord.

@@ -40,4 +40,34 @@ InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing ch
     scan = scanRulesFor(spec, framing);
 }
 
+void InputShape::appendHostItem(std::string_view item, ByteBuffer &hostData) const {
+  hostData.append(lengthBytes(item.size(), rules.charset.mainframe()).data(), 2);
+  hostData.append(item.data(), item.size());
+  text.swapIfNeeded(hostData.data() + hostData.size() - item.size(), item.size());
+}
+
+std::optional<std::string> InputShape::hostDataOf(std::string_view record) const {
+  ByteBuffer hostData(0);
+  if (SplitRecord split; !items) {
+    hostData.append(record.data(), record.size());
+    text.swapIfNeeded(hostData.data(), hostData.size());
+  } else if (items->split(record, split)) {
+    for (const std::string_view item : split.items)
+      appendHostItem(item, hostData);
+  } else {
+    return std::nullopt;
+  }
+  return std::string(hostData.data(), hostData.size());
+}
+
+std::vector<std::string_view> InputShape::fieldsOf(std::string_view hostData) const {
+  std::vector<std::string_view> fields;
+  try {
+    framing.fields.walk(hostData, &fields);
+  } catch (const BrokenRecord &) {
+    return fields;
+  }
+  return fields;
+}
+
 } // namespace mloadc

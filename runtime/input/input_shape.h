@@ -20,6 +20,12 @@ struct InputShape {
     return items ? items->isBlank(record) : record.empty();
   }
 
+  /// See Chunk::appendHostData. Nothing for a bad record.
+  std::optional<std::string> hostDataOf(std::string_view record) const;
+  /// The bytes of each field, as far as they are there.
+  std::vector<std::string_view> fieldsOf(std::string_view hostData) const;
+  void appendHostItem(std::string_view item, ByteBuffer &hostData) const;
+
   const InputSpec &spec;
   const DataRules &rules;
   Framing framing;

@@ -44,19 +44,34 @@ bool hasAlternateZeros(std::string_view head, size_t parity) {
   return zeros[parity] * 3 > head.size() && zeros[1 - parity] * 20 < head.size();
 }
 
+/// How a file of some other kind starts.
+struct Signature {
+  enum Kind : uint8_t { Packed, Utf8, Utf16 };
+  std::string_view bytes;
+  Kind kind;
+  std::string_view advice;
+};
+
+constexpr std::string_view spreadsheetAdvice = "it is a spreadsheet or a zip archive; save or unpack it as text";
+constexpr std::string_view utf16Advice =
+    "it starts with the byte order mark of UTF-16; run the job with --charset UTF16";
+constexpr Signature signatures[] = {
+    {"\x1F\x8B\x08", Signature::Packed, "it is a gzip file; give it a name that ends in .gz"},
+    {"\x28\xB5\x2F\xFD", Signature::Packed, "it is a zstd file; give it a name that ends in .zst"},
+    {"PK\x03\x04", Signature::Packed, spreadsheetAdvice},
+    {"\xD0\xCF\x11\xE0", Signature::Packed, spreadsheetAdvice},
+    {"\xFF\xFE", Signature::Utf16, utf16Advice},
+    {"\xFE\xFF", Signature::Utf16, utf16Advice},
+    {"\xEF\xBB\xBF", Signature::Utf8, "it starts with the byte order mark of UTF-8; run the job with --charset UTF8"},
+};
+
 std::string bySignature(const InputShape &shape, std::string_view head) {
-  if (head.starts_with("\x1F\x8B\x08"))
-    return "it is a gzip file; give it a name that ends in .gz";
-  if (head.starts_with("\x28\xB5\x2F\xFD"))
-    return "it is a zstd file; give it a name that ends in .zst";
-  if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0"))
-    return "it is a spreadsheet or a zip archive; save or unpack it as text";
-  if (!isPureText(shape.spec))
-    return "";
-  if (!isWide(shape) && (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")))
-    return "it starts with the byte order mark of UTF-16; run the job with --charset UTF16";
-  if ((isWide(shape) || shape.rules.charset.mainframe()) && head.starts_with("\xEF\xBB\xBF"))
-    return "it starts with the byte order mark of UTF-8; run the job with --charset UTF8";
+  for (const Signature &signature : signatures) {
+    const bool otherMark = signature.kind == Signature::Utf16 ? !isWide(shape) : shape.framing.openingMark == 0;
+    if (head.starts_with(signature.bytes) &&
+        (signature.kind == Signature::Packed || (isPureText(shape.spec) && otherMark)))
+      return std::string(signature.advice);
+  }
   return "";
 }
 
@@ -242,6 +257,11 @@ std::string byLineLengths(const InputShape &shape, const Lines &lines) {
 }
 
 } // namespace
+
+bool startsWithSignature(std::string_view bytes) {
+  return std::ranges::any_of(signatures,
+                             [&](const Signature &signature) { return bytes.starts_with(signature.bytes); });
+}
 
 std::string findCertainMisreading(const InputShape &shape, std::string_view head) {
   if (shape.rules.strict || !isPureText(shape.spec) || shape.framing.kind == Framing::Kind::Descriptor)

@@ -14,4 +14,7 @@ std::string findCertainMisreading(const InputShape &shape, std::string_view head
 /// For when records have failed.
 std::string findLikelyCause(const InputShape &shape, std::string_view head);
 
+/// A text that starts so is taken for a compressed file or a spreadsheet, or loses a byte order mark.
+bool startsWithSignature(std::string_view bytes);
+
 } // namespace mloadc

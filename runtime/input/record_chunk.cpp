@@ -209,16 +209,12 @@ void RecordChunk::appendHostData(uint32_t index, ByteBuffer &out) const {
   const auto part = [&](size_t at) { return std::string_view(batch.text + run[at], run[at + 1] - 1 - run[at]); };
   if (!shape->items)
     return out.append(part(0).data(), part(0).size());
-
-  SplitRecord original;
-  if (!undecoded.empty())
-    shape->items->split(undecoded[index], original);
-  for (size_t field = 0; field < parts; ++field) {
-    const std::string_view item = undecoded.empty() ? part(field) : original.items[field];
-    out.append(lengthBytes(item.size(), shape->rules.charset.mainframe()).data(), 2);
-    out.append(item.data(), item.size());
-    shape->text.swapIfNeeded(out.data() + out.size() - item.size(), item.size());
+  if (!undecoded.empty()) {
+    const std::string hostData = *shape->hostDataOf(undecoded[index]);
+    return out.append(hostData.data(), hostData.size());
   }
+  for (size_t field = 0; field < parts; ++field)
+    shape->appendHostItem(part(field), out);
 }
 
 } // namespace mloadc

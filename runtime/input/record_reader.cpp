@@ -105,7 +105,7 @@ bool InputReader::settleShape(Deadline deadline) {
     return true;
   if (stream && !stream->start(deadline))
     return false;
-  shape.emplace(spec, rules, stream ? stream->framing() : Framing::ofRoutine(spec, rules));
+  shape.emplace(spec, rules, stream ? stream->framing() : Framing::fromScriptAlone(spec, rules));
   if (const std::string cause = stream && !routine ? findCertainMisreading(*shape, stream->head()) : ""; !cause.empty())
     throw JobError(fmt::format("cannot read {}: {}", stream->name(), cause));
   if (routine || spec.continueIf)

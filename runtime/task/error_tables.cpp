@@ -9,7 +9,6 @@ namespace {
 
 constexpr uint32_t fieldNameLength = 120;
 constexpr uint32_t messageLength = 255;
-constexpr uint32_t hostDataBytes = 64000;
 constexpr size_t sourceSeqColumn = 4;
 
 Table emptyErrorTable(const TableName &name) {

@@ -8,6 +8,9 @@
 
 namespace mloadc {
 
+/// A longer record is cut to this in HostData.
+inline constexpr uint32_t hostDataBytes = 64000;
+
 /// ET; FastLoad's first error table; TPump's only one.
 Table acquisitionErrorTable(TaskKind kind, const TableName &name);
 /// UV; FastLoad's second error table.

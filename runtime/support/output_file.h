@@ -1,0 +1,30 @@
+// A file that appears whole or not at all: until `commit`, one that was there stays as it was.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace mloadc {
+
+/// Failures are a JobError that names the file. A pipe or a device is written directly.
+class OutputFile {
+public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+  ~OutputFile();
+
+  std::FILE *stream() const { return file; }
+  void write(std::string_view bytes);
+  void commit();
+
+private:
+  [[noreturn]] void fail() const;
+
+  std::string path;
+  std::string draft;
+  std::FILE *file = nullptr;
+};
+
+} // namespace mloadc

@@ -1,0 +1,81 @@
+#include "test/fuzz/fuzz_records.h"
+
+#include "test/unit/input/read_all.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+namespace mloadc {
+namespace {
+
+using namespace testing;
+
+/// Each choice takes a digit off one number.
+class Choices {
+public:
+  explicit Choices(uint32_t number) : number(number) {}
+  unsigned below(unsigned limit) { return std::exchange(number, number / limit) % limit; }
+  template <typename T> T among(std::initializer_list<T> options) { return options.begin()[below(options.size())]; }
+
+private:
+  uint32_t number;
+};
+
+InputSpec chooseSpec(RecordFormat format, Choices &choose) {
+  InputSpec spec = varText(choose.among({3, 1, 2, 9}), choose.among({9, 2}));
+  spec.format = format;
+  if (format == RecordFormat::VarText) {
+    spec.delimiter = choose.among({",", "<>", "\r"});
+    spec.quote = choose.among({QuoteMode::No, QuoteMode::Optional, QuoteMode::Yes});
+    spec.trim = choose.among({TrimMode::None, TrimMode::None, TrimMode::Both});
+  } else {
+    spec.formatGiven = format != RecordFormat::FastLoad || choose.below(2) == 0;
+    spec.indicators = choose.below(2) != 0;
+    spec.fields.back().position = choose.below(3);
+    if (choose.below(2) == 0)
+      for (FieldSpec &fixed : spec.fields)
+        fixed.type.kind = TypeKind::Char;
+  }
+  if (choose.below(4) == 3)
+    spec.continueIf = ContinueIf{.position = 2, .value = "c"};
+  spec.firstRecord = choose.among({1, 3});
+  spec.lastRecord = choose.among<uint64_t>({UINT64_MAX, UINT64_MAX, 5});
+  return spec;
+}
+
+void askForLikelyCause(const InputSpec &spec, const DataRules &rules) {
+  const auto reader = RecordReader::open(spec, rules, {}, std::nullopt);
+  reader->claim(*reader->newChunk(), usualLimits);
+  reader->likelyCause();
+}
+
+} // namespace
+
+void fuzzRecords(RecordFormat format, std::string_view data) {
+  if (data.size() < sizeof(uint32_t))
+    return;
+  Choices choose(loadAs<uint32_t>(data.data()));
+  data.remove_prefix(sizeof(uint32_t));
+  InputSpec spec = chooseSpec(format, choose);
+  DataRules rules = client(choose.among({"ASCII", "UTF8", "UTF16", "EBCDIC037_0E"}));
+  rules.strict = choose.below(4) == 3;
+
+  // Only a file of some length is claimed by ranges.
+  std::string bytes(data);
+  for (const size_t length = choose.among({0, 0, 0, 1500}); !data.empty() && bytes.size() < length;)
+    bytes += data;
+  const MemoryFile file(bytes);
+  spec.file = file.path();
+
+  const Reading whole = readAll(spec, rules);
+  const ChunkLimits small{.bytes = 1 + 16 * choose.below(16), .records = choose.among<uint64_t>({UINT64_MAX, 3})};
+  if (readAll(spec, rules, small) != whole) {
+    std::fputs("the records depend on the size of the chunks\n", stderr);
+    std::abort();
+  }
+  if (whole.error.empty())
+    askForLikelyCause(spec, rules);
+}
+
+} // namespace mloadc
