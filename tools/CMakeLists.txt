@@ -16,7 +16,8 @@ mloadc_component(tools_commands mloadc
   run_command.cpp
   scripts.cpp
   sql_command.cpp
-  status_commands.cpp)
+  status_commands.cpp
+  views.cpp)
 
 foreach(name mload fastload tpump)
   add_custom_command(TARGET mloadc POST_BUILD

@@ -5,6 +5,7 @@
 #include "runtime/support/output_file.h"
 #include "tools/commands.h"
 #include "tools/options.h"
+#include "tools/views.h"
 
 namespace mloadc {
 namespace {
@@ -26,7 +27,7 @@ int exportTable(ExportSettings &settings) {
     throw JobError("--delimiter goes only with --format vartext", UserError);
   settings.store.create = false;
   const auto store = openStore(settings.store);
-  const auto reader = openForReading(*store, requireReadable(*store, settings.table));
+  const auto reader = openForReading(*store, requireReadable(*store, settings.table), compileStoredView);
   const unsigned threads = settings.resources.threads;
   if (settings.format != "csv") {
     exportRecords(*reader, {.format = settings.format == "vartext" ? RecordFormat::VarText : RecordFormat::FastLoad,

@@ -1,6 +1,7 @@
 #include "runtime/query/sqlite/select.h"
 #include "tools/commands.h"
 #include "tools/options.h"
+#include "tools/views.h"
 
 #include <fmt/core.h>
 
@@ -18,7 +19,8 @@ int answerSql(SqlSettings &settings) {
   settings.store.create = false;
   const auto printer = settings.csv ? csvPrinter(settings.nullMarker.value_or(""), stdout)
                                     : alignedPrinter(settings.nullMarker.value_or("?"), stdout);
-  for (const std::string &warning : answerSelect(*openStore(settings.store), settings.query, *printer))
+  for (const std::string &warning :
+       answerSelect(*openStore(settings.store), compileStoredView, settings.query, *printer))
     fmt::print(stderr, "mloadc: warning: {}\n", warning);
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "frontend/query/query_scope.h"
 #include "frontend/syntax/parser.h"
+#include "runtime/query/dbc.h"
 
 #include <fmt/core.h>
 
@@ -85,11 +86,21 @@ std::optional<QueryRows> QueryCompiler::object(const Table &table, SourceRange r
   if (!withinLimits(range, context))
     return std::nullopt;
   relations.nodes.assume(table);
-  if (table.kind == ObjectKind::View)
-    return view(table, range, context);
-  const relation::Id scan = planner.scan(table);
-  QueryRows rows{.product = {.sources = {scan}}};
-  for (const relation::Slot slot : relations.makes(scan))
+  return table.kind == ObjectKind::View ? view(table, range, context) : scan(table);
+}
+
+std::optional<QueryRows> QueryCompiler::named(const ast::ObjectName &name, const SemaContext &context) {
+  const TableName qualified = context.qualified(name);
+  if (isDictionaryView(qualified) && !context.catalog.findTable(qualified))
+    return withinLimits(name.range, context) ? std::optional(scan(describeDictionaryView(qualified))) : std::nullopt;
+  const std::optional<Table> table = context.findTable(name);
+  return table ? object(*table, name.range, context) : std::nullopt;
+}
+
+QueryRows QueryCompiler::scan(const Table &table) {
+  const relation::Id source = planner.scan(table);
+  QueryRows rows{.product = {.sources = {source}}};
+  for (const relation::Slot slot : relations.makes(source))
     rows.columns.push_back({table.columns[rows.columns.size()].name, relations.read(slot)});
   return rows;
 }

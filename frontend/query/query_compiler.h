@@ -31,6 +31,8 @@ public:
   std::optional<QueryRows> query(const ast::Query &query, const SemaContext &context, QueryScope *outer = nullptr);
   /// The rows of a table or a view.
   std::optional<QueryRows> object(const Table &table, SourceRange range, const SemaContext &context);
+  /// The same by its name, which may be one of DBC's.
+  std::optional<QueryRows> named(const ast::ObjectName &name, const SemaContext &context);
   /// EXISTS, IN or a value.
   Checked subquery(const ast::Expression &expression, const SemaContext &context, QueryScope &outer);
 
@@ -39,6 +41,7 @@ public:
 
 private:
   bool withinLimits(SourceRange range, const SemaContext &context);
+  QueryRows scan(const Table &table);
   std::optional<QueryRows> view(const Table &view, SourceRange range, const SemaContext &context);
   std::optional<QueryRows> setOperation(const ast::Query &query, const SemaContext &context, QueryScope *outer);
   relation::Id subtract(relation::Id left, const Slots &slots, const QueryRows &right, bool keepCommon);

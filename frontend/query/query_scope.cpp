@@ -68,11 +68,10 @@ std::optional<Product> QueryScope::lower(const ast::TableSource &item) {
 }
 
 std::optional<Product> QueryScope::lowerTable(const ast::ObjectName &name, const ast::TableSource &item) {
-  const std::optional<Table> table = context.findTable(name);
-  std::optional<QueryRows> rows = table ? compiler.object(*table, name.range, context) : std::nullopt;
+  std::optional<QueryRows> rows = compiler.named(name, context);
   if (!rows || !nameColumns(*rows, item.columnAliases, name.range, context) ||
-      !addSource(item.alias.text.empty() ? table->name : TableName{"", item.alias.text}, std::move(rows->columns),
-                 name.range))
+      !addSource(item.alias.text.empty() ? context.qualified(name) : TableName{"", item.alias.text},
+                 std::move(rows->columns), name.range))
     return std::nullopt;
   return rows->product;
 }

@@ -15,6 +15,14 @@ SemaContext contextOf(const SqlEnvironment &environment) {
   return {environment.catalog, environment.diagnostics, environment.rules, environment.database};
 }
 
+std::vector<Column> columnsOf(const QueryRows &rows, const ir::Builder &nodes) {
+  std::vector<Column> columns;
+  columns.reserve(rows.columns.size());
+  for (const QueryColumn &column : rows.columns)
+    columns.push_back({.name = column.name, .type = nodes.typeOf(column.value)});
+  return columns;
+}
+
 /// An operator that yields finished rows of the target, and their slots.
 struct NewRows {
   relation::Id rows;
@@ -63,13 +71,20 @@ public:
     return fill({.range = source.range}, rowsOf(source));
   }
 
+  std::optional<CompiledStatement> readView(Table &view) {
+    const std::optional<QueryRows> rows = compiler.object(view, {}, context);
+    if (!rows)
+      return std::nullopt;
+    view.columns = columnsOf(*rows, nodes);
+    NewRows result{compiler.planner.plan(rows->product)};
+    result.slots = relations.project(result.rows, rows->values());
+    return inserting(result);
+  }
+
 private:
   std::optional<QueryRows> rowsOf(const ast::Query &query) { return compiler.query(query, context); }
 
-  std::optional<QueryRows> rowsOf(const ast::ObjectName &name) {
-    const std::optional<Table> table = context.findTable(name);
-    return table ? compiler.object(*table, name.range, context) : std::nullopt;
-  }
+  std::optional<QueryRows> rowsOf(const ast::ObjectName &name) { return compiler.named(name, context); }
 
   std::optional<CompiledStatement> fill(const ast::Insert &insert, const std::optional<QueryRows> &rows) {
     if (!target || !rows)
@@ -200,7 +215,8 @@ private:
   CompiledStatement finish(StatementPlan::Kind kind, const NewRows &changes) {
     StatementPlan &plan = relations.plan;
     plan.kind = kind;
-    plan.table = target->table.name;
+    if (target)
+      plan.table = target->table.name;
     plan.changes = changes.rows;
     plan.newRow = changes.slots;
     relations.prune();
@@ -243,15 +259,14 @@ std::optional<CompiledStatement> compileFill(const Table &table, const ast::Obje
   return StatementCompiler(environment).fillNew(table, source);
 }
 
+std::optional<CompiledStatement> compileView(Table &view, const SqlEnvironment &environment) {
+  return StatementCompiler(environment).readView(view);
+}
+
 std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SqlEnvironment &environment) {
   QueryCompiler compiler(environment.rules);
   const std::optional<QueryRows> rows = compiler.query(query, contextOf(environment));
-  if (!rows)
-    return std::nullopt;
-  std::vector<Column> columns;
-  for (const QueryColumn &column : rows->columns)
-    columns.push_back({.name = column.name, .type = compiler.relations.nodes.typeOf(column.value)});
-  return columns;
+  return rows ? std::optional(columnsOf(*rows, compiler.relations.nodes)) : std::nullopt;
 }
 
 } // namespace mloadc

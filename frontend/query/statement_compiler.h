@@ -37,6 +37,9 @@ std::optional<CompiledStatement> compileFill(const Table &table, const ast::Quer
 std::optional<CompiledStatement> compileFill(const Table &table, const ast::ObjectName &source,
                                              const SqlEnvironment &environment);
 
+/// The rows of a view, as an INSERT without a table. It sets the view's columns to what they are now.
+std::optional<CompiledStatement> compileView(Table &view, const SqlEnvironment &environment);
+
 /// Checks a query, and gives the names and types of its columns. An expression without an alias has an empty name.
 std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SqlEnvironment &environment);
 

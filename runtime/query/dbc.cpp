@@ -130,6 +130,12 @@ DbcLister findDbcLister(const TableName &name) {
 
 bool isDictionaryView(const TableName &name) { return findDbcLister(name) != nullptr; }
 
+Table describeDictionaryView(const TableName &name) {
+  MemoryTable view(name);
+  findDbcLister(name)({}, view);
+  return view.table();
+}
+
 std::unique_ptr<TableReader> readDictionaryView(Catalog &catalog, const TableName &name) {
   auto view = std::make_unique<MemoryTable>(name);
   findDbcLister(name)(catalog.allTables(), *view);

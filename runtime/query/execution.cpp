@@ -1,9 +1,9 @@
 #include "runtime/query/execution.h"
 
 #include "runtime/query/key.h"
+#include "runtime/query/open_table.h"
 #include "runtime/query/operators.h"
 #include "runtime/support/errors.h"
-#include "runtime/task/utility_lock.h"
 
 #include <fmt/core.h>
 
@@ -31,10 +31,11 @@ void requireDefinition(const StatementPlan &plan, const Table &found) {
 
 } // namespace
 
-Execution::Execution(const StatementPlan &plan, Store &store, const SessionValues &session, StatementWriter &writer,
+Execution::Execution(const StatementPlan &plan, Store &store, const SessionValues &session, StatementWriter *writer,
                      uint64_t memoryBytes)
     : plan(plan), slots(plan.slots.size()), writer(writer), runners(plan.relations.size()) {
-  requireDefinition(plan, writer.table());
+  if (writer)
+    requireDefinition(plan, writer->table());
   uint64_t expectedBytes = 0;
   size_t spools = 0;
   for (const relation::Operator &any : plan.relations) {
@@ -44,8 +45,7 @@ Execution::Execution(const StatementPlan &plan, Store &store, const SessionValue
       continue;
     std::unique_ptr<TableReader> &opened = readers[scan->table.key()];
     if (!opened) {
-      checkUtilityLock(store, scan->table, TableUse::Read);
-      opened = store.read(scan->table);
+      opened = openForReading(store, scan->table);
       requireDefinition(plan, opened->table());
     }
     if (scan->lookupColumns.empty())
@@ -104,16 +104,16 @@ const Value *Calculator::compute() {
   if (identityFailure)
     std::rethrow_exception(identityFailure);
   const ErrorCode code = failure == ErrorCode::NullForNotNull ? ErrorCode::SqlNullForNotNull : sqlTwin(failure);
-  const Table &table = execution.writer.table();
-  if (context.failedColumn >= table.columns.size())
+  if (context.failedColumn == noColumn)
     throw DatabaseError(code, std::string(describe(code)));
+  const Table &table = execution.writer->table();
   throw DatabaseError(
-      code, fmt::format("{}: {}.{}", describe(code), table.name.name, table.columns[context.failedColumn].name));
+      code, fmt::format("{}: {}.{}", describe(code), table.name.name, table.columns.at(context.failedColumn).name));
 }
 
 ErrorCode Calculator::nextIdentity(uint32_t, int64_t &result) noexcept {
   try {
-    return execution.writer.nextIdentity(result);
+    return execution.writer->nextIdentity(result);
   } catch (...) {
     identityFailure = std::current_exception();
     return ErrorCode::Overflow;

@@ -37,8 +37,8 @@ public:
 
 class Execution {
 public:
-  /// Fixes the generation of every table that the statement reads.
-  Execution(const StatementPlan &plan, Store &store, const SessionValues &session, StatementWriter &writer,
+  /// Fixes the generation of every table that the statement reads. A view has no `writer`.
+  Execution(const StatementPlan &plan, Store &store, const SessionValues &session, StatementWriter *writer,
             uint64_t memoryBytes);
 
   Runner &runner(relation::Id id);
@@ -58,7 +58,7 @@ public:
 private:
   friend class Calculator;
 
-  StatementWriter &writer;
+  StatementWriter *writer;
   std::map<std::string, std::unique_ptr<TableReader>> readers;
   std::optional<BoundKernels> kernels;
   std::vector<std::unique_ptr<Runner>> runners;

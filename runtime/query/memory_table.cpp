@@ -1,6 +1,7 @@
 #include "runtime/query/memory_table.h"
 
-#include <algorithm>
+#include "runtime/values/characters.h"
+
 #include <utility>
 
 namespace mloadc {
@@ -32,9 +33,8 @@ void MemoryTable::add(const std::vector<Cell> &row) {
     if (const auto *number = std::get_if<int64_t>(&row.at(column)))
       value = Value::ofInteger(*number);
     if (const auto *text = std::get_if<std::string>(&row.at(column))) {
-      value = Value::ofText(texts.keep(*text));
-      uint32_t &length = definition.columns[column].type.length;
-      length = std::max(length, static_cast<uint32_t>(text->size()));
+      const Type &type = definition.columns[column].type;
+      value = Value::ofText(texts.keep(firstCharacters(*text, type.length, type.repertoire)));
     }
     words[column].low.push_back(value.low);
     words[column].high.push_back(value.high);

@@ -16,7 +16,7 @@ public:
   explicit MemoryTable(TableName name) { definition.name = std::move(name); }
 
   void define(std::vector<Column> columns);
-  /// A cell for each column. A text column grows to hold it.
+  /// A cell for each column. Text is cut to fit.
   void add(const std::vector<Cell> &row);
 
   const Table &table() const override { return definition; }

@@ -53,17 +53,17 @@ TableName requireReadable(Catalog &catalog, std::string_view text) {
   throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("the store has no table {}{}", text, others));
 }
 
-std::unique_ptr<TableReader> openForReading(Store &store, const TableName &name) {
+std::unique_ptr<TableReader> openForReading(Store &store, const TableName &name, ViewCompiler compileView) {
   const std::optional<Table> table = store.findTable(name);
   if (!table && isDictionaryView(name))
     return readDictionaryView(store, name);
   if (!table)
     throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("the store has no table {}", name.text()));
-  if (table->kind == ObjectKind::View)
-    throw JobError(fmt::format("{0} is a view, which only a script can read; name its tables instead, or copy it "
-                               "with CREATE TABLE ... AS {0} WITH DATA",
-                               name.text()),
+  if (table->kind == ObjectKind::View && !compileView)
+    throw JobError(fmt::format("{} is a view, which only `mloadc sql` and `mloadc export` can read", name.text()),
                    UserError);
+  if (table->kind == ObjectKind::View)
+    return readView(store, compileView(store, *table));
   if (table->kind != ObjectKind::Table || table->columns.empty())
     throw JobError(fmt::format("{} has no rows that can be read", name.text()), UserError);
   checkUtilityLock(store, name, TableUse::Read);

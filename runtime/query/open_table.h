@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/query/view_reader.h"
 #include "runtime/store/store.h"
 
 #include <memory>
@@ -14,7 +15,10 @@ std::optional<TableName> findReadable(Catalog &catalog, std::string_view text);
 /// The same, but a missing one is a DatabaseError that names it.
 TableName requireReadable(Catalog &catalog, std::string_view text);
 
+/// The runtime has no compiler, so whoever wants to read views brings one.
+using ViewCompiler = CompiledView (*)(Catalog &catalog, const Table &view);
+
 /// A table's rows as of now, unless a load forbids reading them. Failures name the table.
-std::unique_ptr<TableReader> openForReading(Store &store, const TableName &name);
+std::unique_ptr<TableReader> openForReading(Store &store, const TableName &name, ViewCompiler compileView = nullptr);
 
 } // namespace mloadc

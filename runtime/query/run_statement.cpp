@@ -92,15 +92,15 @@ uint64_t runStatement(const StatementPlan &plan, Store &store, const SessionValu
   const bool inserts = plan.kind == StatementPlan::Kind::Insert;
   const bool deletesAll = !inserts && !plan.oldRows;
   const bool rewrite = deletesAll || (!inserts && lacksPrimaryIndex(store, plan.table));
-  const uint64_t halfOfMemory = resources.memoryBytes / 2;
-  StatementWriter writer(store, plan.table, {.threads = resources.threads, .memoryBytes = halfOfMemory}, rewrite);
+
+  StatementWriter writer(store, plan.table, resources, rewrite);
 
   uint64_t count = 0;
   if (deletesAll) {
     count = store.read(plan.table)->rowCount();
   } else {
     // It ends before the commit, so that its readers do not keep the old blocks from being freed.
-    Execution execution(plan, store, session, writer, halfOfMemory);
+    Execution execution(plan, store, session, &writer, resources.memoryBytes / 4);
     count = makeChanges(execution, writer, rewrite);
   }
   const RowCounts written = writer.commit(plan.dropDuplicateRows, alongside);

@@ -69,7 +69,8 @@ std::string shownReal(sqlite3_stmt *statement, int at, const Type *origin) {
 
 class SelectSession {
 public:
-  explicit SelectSession(Store &store) : store(store) {
+  SelectSession(Store &store, ViewCompiler compileView) : store(store) {
+    tables->compileView = compileView;
     tables->storeAt = [&store](const std::string &) -> Store & { return store; };
     database.check(addVirtualTableModule(database.handle(), tables));
     database.check(addExactSum(database.handle()));
@@ -134,8 +135,7 @@ private:
   void attach(const std::string &written) {
     const TableName name = requireReadable(store, written);
     attachStoredTable(database.handle(), name.database, "", name);
-    if (std::optional<Table> table = store.findTable(name))
-      attached.emplace(name.key(), std::move(*table));
+    attached.emplace(name.key(), openForReading(store, name, tables->compileView)->table());
   }
 
   /// Also lets a wide decimal that the query only shows, and never computes with, keep all its digits.
@@ -185,8 +185,9 @@ private:
 
 } // namespace
 
-std::vector<std::string> answerSelect(Store &store, const std::string &query, ResultPrinter &printer) {
-  return SelectSession(store).answer(query, printer);
+std::vector<std::string> answerSelect(Store &store, ViewCompiler compileView, const std::string &query,
+                                      ResultPrinter &printer) {
+  return SelectSession(store, compileView).answer(query, printer);
 }
 
 } // namespace mloadc

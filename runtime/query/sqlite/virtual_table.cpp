@@ -104,9 +104,11 @@ int connectTable(sqlite3 *connection, void *context, int count, const char *cons
       throw std::invalid_argument("write USING mloadc('STORE', 'database.table')");
     auto &shared = **static_cast<SharedTables *>(context);
     auto table = std::make_unique<StoredTable>(shared, shared.storeAt(moduleArgument(arguments[3])));
-    const auto reader = openForReading(table->store, requireReadable(table->store, moduleArgument(arguments[4])));
+    const auto reader =
+        openForReading(table->store, requireReadable(table->store, moduleArgument(arguments[4])), shared.compileView);
     table->definition = reader->table();
-    table->rows = static_cast<double>(reader->rowCount());
+    if (table->definition.kind != ObjectKind::View)
+      table->rows = static_cast<double>(reader->rowCount());
     if (sqlite3_declare_vtab(connection, declareColumns(*table).c_str()) != SQLITE_OK)
       throw std::runtime_error(fmt::format("{}: {}", table->definition.name.text(), sqlite3_errmsg(connection)));
     // A view or trigger in a database file from elsewhere must not read a store.
@@ -187,7 +189,7 @@ int planScan(sqlite3_vtab *base, sqlite3_index_info *request) {
 }
 
 void holdGeneration(StoredTable &table) {
-  auto reader = openForReading(table.store, table.definition.name);
+  auto reader = openForReading(table.store, table.definition.name, table.shared.compileView);
   if (const auto difference = firstDifference(table.definition, reader->table()))
     throw JobError(fmt::format("{} has changed since it was attached: {}", table.definition.name.text(), *difference));
   table.reader = std::move(reader);

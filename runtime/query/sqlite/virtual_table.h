@@ -5,8 +5,8 @@
 // A statement sees one generation of the table, and reads only the columns that it names.
 #pragma once
 
+#include "runtime/query/open_table.h"
 #include "runtime/query/sqlite/api.h"
-#include "runtime/store/store.h"
 
 #include <functional>
 #include <memory>
@@ -18,6 +18,7 @@ namespace mloadc {
 /// What the tables of one connection share.
 struct VirtualTables {
   std::function<Store &(const std::string &location)> storeAt;
+  ViewCompiler compileView = nullptr;
   /// Wide decimal columns, by `columnLabel`, that are to give their exact text, and those that had to be rounded.
   std::set<std::string> exactColumns;
   std::set<std::string> roundedColumns;
