@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
@@ -27,10 +28,11 @@ struct Command::Program {
       if (preparation.command->parsed())
         preparation.run();
     // A command is declared before its own commands, so the last that was parsed is the innermost.
-    for (auto action = actions.rbegin(); action != actions.rend(); ++action)
-      if (action->command->parsed())
-        return action->run();
-    throw CLI::RequiredError("A command");
+    const auto chosen =
+        std::find_if(actions.rbegin(), actions.rend(), [](const Work &action) { return action.command->parsed(); });
+    if (chosen == actions.rend())
+      throw CLI::RequiredError("A command");
+    return chosen->run();
   }
 };
 
@@ -136,7 +138,8 @@ int runCommandLine(const std::string &name, const std::string &description, int 
     app.parse(argc, argv);
     const int status = program.run();
     if (std::fflush(stdout) != 0 || std::ferror(stdout))
-      return fail(fmt::format("cannot write standard output: {}", std::strerror(errno)), std::max<int>(status, FatalError));
+      return fail(fmt::format("cannot write standard output: {}", std::strerror(errno)),
+                  std::max<int>(status, FatalError));
     return status;
   } catch (const CLI::Success &shown) {
     return app.exit(shown);

@@ -1,6 +1,6 @@
 #include "tools/scripts.h"
 
-#include "runtime/job/output_file.h"
+#include "runtime/job/message_file.h"
 #include "runtime/job/small_file.h"
 #include "runtime/support/errors.h"
 

@@ -76,7 +76,7 @@ private:
   Variables variables;
   VariableLookup lookup;
   Session jobSession;
-  OutputFiles files;
+  MessageFiles files;
   AcceptReader accepts;
   std::unique_ptr<Notifier> latestNotifier;
   std::string currentPlace;

@@ -113,7 +113,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<TaskLog> makeFastLoadLog(JobLog &log, OutputFiles &files, const TaskPlan &plan) {
+std::unique_ptr<TaskLog> makeFastLoadLog(JobLog &log, MessageFiles &files, const TaskPlan &plan) {
   return std::make_unique<FastLoadLog>(log, files, plan);
 }
 

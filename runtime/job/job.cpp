@@ -32,7 +32,7 @@ public:
     attempt([&] {
       // A report that cannot be written is found out before any table changes.
       if (!options.reportFile.empty())
-        reportFile = OutputFile::open(options.reportFile, true);
+        reportFile = MessageFile::open(options.reportFile, true);
       log.banner(startMicros);
       log.section("Logon/Connection");
       driver.run();
@@ -142,7 +142,7 @@ private:
   JobLog log;
   JobReport report;
   Driver driver;
-  std::optional<OutputFile> reportFile;
+  std::optional<MessageFile> reportFile;
   bool closing = false;
 };
 

@@ -70,7 +70,7 @@ void JobLog::echo(const Step &step) {
   }
 }
 
-void JobLog::route(const step::RouteMessages &route, OutputFiles &files) {
+void JobLog::route(const step::RouteMessages &route, MessageFiles &files) {
   try {
     if (route.file)
       destination = files.open(*route.file);
@@ -84,8 +84,9 @@ void JobLog::route(const step::RouteMessages &route, OutputFiles &files) {
 }
 
 void JobLog::write(std::string_view text) {
-  const std::string bytes = options.logEncoding.empty() ? std::string(text) : recoded(text, "UTF-8", options.logEncoding);
-  for (std::optional<OutputFile> *file : {&destination, &echoDestination}) {
+  const std::string bytes =
+      options.logEncoding.empty() ? std::string(text) : recoded(text, "UTF-8", options.logEncoding);
+  for (std::optional<MessageFile> *file : {&destination, &echoDestination}) {
     try {
       if (*file)
         (*file)->write(bytes);
@@ -99,7 +100,7 @@ void JobLog::write(std::string_view text) {
 void JobLog::writeError(std::string_view text) {
   write(text);
   if (!errorDestination && !options.errorLog.empty())
-    errorDestination = OutputFile::open(options.errorLog, false);
+    errorDestination = MessageFile::open(options.errorLog, false);
   if (errorDestination)
     errorDestination->write(text);
 }

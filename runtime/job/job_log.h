@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/job/job.h"
+#include "runtime/job/message_file.h"
 #include "runtime/job/messages.h"
-#include "runtime/job/output_file.h"
 
 #include <fmt/core.h>
 
@@ -38,7 +38,7 @@ public:
   /// The statement after its number, and again if variables changed it.
   void echo(const Step &step);
 
-  void route(const step::RouteMessages &route, OutputFiles &files);
+  void route(const step::RouteMessages &route, MessageFiles &files);
 
 private:
   std::string stamped(const Message &message, std::string_view text) const;
@@ -47,9 +47,9 @@ private:
 
   Utility utility;
   const JobOptions &options;
-  std::optional<OutputFile> destination = OutputFile::standardOutput();
-  std::optional<OutputFile> echoDestination;
-  std::optional<OutputFile> errorDestination;
+  std::optional<MessageFile> destination = MessageFile::standardOutput();
+  std::optional<MessageFile> echoDestination;
+  std::optional<MessageFile> errorDestination;
   unsigned statements = 0;
 };
 

@@ -71,9 +71,7 @@ public:
 
   void checkpointTaken(size_t import, uint64_t record) override { log.say(message::checkpoint, record, import + 1); }
 
-  void importEnded(size_t import, const TaskStatistics &statistics) override {
-    reportImports(statistics, import + 1);
-  }
+  void importEnded(size_t import, const TaskStatistics &statistics) override { reportImports(statistics, import + 1); }
 
   void taskEnded(const TaskOutcome &outcome) override {
     if (outcome.paused)
@@ -148,7 +146,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<TaskLog> makeMultiLoadLog(JobLog &log, OutputFiles &files, const TaskPlan &plan) {
+std::unique_ptr<TaskLog> makeMultiLoadLog(JobLog &log, MessageFiles &files, const TaskPlan &plan) {
   return std::make_unique<MultiLoadLog>(log, files, plan);
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/job/progress_bar.h"
 
-#include "runtime/job/output_file.h"
+#include "runtime/job/message_file.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
@@ -30,7 +30,8 @@ public:
       return;
     drawn = now;
     const double seconds = std::chrono::duration<double>(now - start->time).count();
-    writeToStandardError("\r" + progressLine(phase, done, total, done - start->done, seconds).substr(0, width()) + "\x1b[K");
+    writeToStandardError("\r" + progressLine(phase, done, total, done - start->done, seconds).substr(0, width()) +
+                         "\x1b[K");
     shown = true;
   }
 
@@ -81,7 +82,8 @@ std::string progressLine(Phase phase, uint64_t done, uint64_t total, uint64_t re
   const double share = static_cast<double>(done) / static_cast<double>(total);
   std::string line = fmt::format("{} [{:-<{}}] {:3.0f}%  ", name, std::string(static_cast<size_t>(share * cells), '#'),
                                  cells, 100 * share);
-  line += bytes ? fmt::format("{:.1f} MB/s", rate / 1e6) : fmt::format("{:.1f}%/s", 100 * rate / static_cast<double>(total));
+  line += bytes ? fmt::format("{:.1f} MB/s", rate / 1e6)
+                : fmt::format("{:.1f}%/s", 100 * rate / static_cast<double>(total));
   if (recent == 0)
     return line;
   const auto left = static_cast<uint64_t>(static_cast<double>(total - done) / rate);

@@ -10,7 +10,7 @@ namespace mloadc {
 
 class TaskLog : public QuietObserver {
 public:
-  TaskLog(JobLog &log, OutputFiles &files, const TaskPlan &plan) : log(log), plan(plan), files(files) {}
+  TaskLog(JobLog &log, MessageFiles &files, const TaskPlan &plan) : log(log), plan(plan), files(files) {}
 
   /// Before the task runs.
   virtual void taskBegan() {}
@@ -32,12 +32,12 @@ protected:
 private:
   void reportErrorCauses(const TableName &errorTable, const std::map<uint16_t, uint64_t> &counts);
 
-  OutputFiles &files;
-  std::map<std::string, OutputFile> errorFiles;
+  MessageFiles &files;
+  std::map<std::string, MessageFile> errorFiles;
 };
 
 /// Also for TPump.
-std::unique_ptr<TaskLog> makeMultiLoadLog(JobLog &log, OutputFiles &files, const TaskPlan &plan);
-std::unique_ptr<TaskLog> makeFastLoadLog(JobLog &log, OutputFiles &files, const TaskPlan &plan);
+std::unique_ptr<TaskLog> makeMultiLoadLog(JobLog &log, MessageFiles &files, const TaskPlan &plan);
+std::unique_ptr<TaskLog> makeFastLoadLog(JobLog &log, MessageFiles &files, const TaskPlan &plan);
 
 } // namespace mloadc

@@ -36,7 +36,9 @@ std::string undoubled(std::string_view value, const std::string &variable) {
   std::string result;
   for (size_t at = 0; at < value.size(); ++at) {
     result += value[at];
-    if (value[at] == '\'' && (++at == value.size() || value[at] != '\''))
+    if (value.substr(at, 2) == "''")
+      ++at;
+    else if (value[at] == '\'')
       throw JobError(fmt::format("the value of &{} has an apostrophe, which would end the string that it stands in; "
                                  "write the apostrophe twice",
                                  variable),

@@ -1,4 +1,4 @@
-#include "runtime/job/output_file.h"
+#include "runtime/job/message_file.h"
 
 #include "runtime/support/errors.h"
 #include "runtime/support/interrupt.h"
@@ -15,33 +15,34 @@
 
 namespace mloadc {
 
-OutputFile OutputFile::open(const std::string &path, bool truncate) {
+MessageFile MessageFile::open(const std::string &path, bool truncate) {
   // Opening these anew would empty the file that the shell sent them to.
   if (path == "*" || path == "/dev/stdout")
     return standardOutput();
   if (path == "/dev/stderr")
     return standardError();
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (truncate ? O_TRUNC : 0), 0666);
+  const int descriptor =
+      ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (truncate ? O_TRUNC : 0), 0666);
   if (descriptor < 0)
     throw JobError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
   return {descriptor, path};
 }
 
-OutputFile::OutputFile(OutputFile &&other) noexcept
+MessageFile::MessageFile(MessageFile &&other) noexcept
     : descriptor(std::exchange(other.descriptor, -1)), name(std::move(other.name)) {}
 
-OutputFile &OutputFile::operator=(OutputFile &&other) noexcept {
+MessageFile &MessageFile::operator=(MessageFile &&other) noexcept {
   std::swap(descriptor, other.descriptor);
   std::swap(name, other.name);
   return *this;
 }
 
-OutputFile::~OutputFile() {
+MessageFile::~MessageFile() {
   if (descriptor > STDERR_FILENO)
     close(descriptor);
 }
 
-void OutputFile::write(std::string_view bytes) const {
+void MessageFile::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
     if (written >= 0)
@@ -53,12 +54,12 @@ void OutputFile::write(std::string_view bytes) const {
   }
 }
 
-OutputFile OutputFiles::open(std::string_view fileId) {
+MessageFile MessageFiles::open(std::string_view fileId) {
   const std::string path = paths.resolve(fileId);
-  return OutputFile::open(path, begun.insert(path).second);
+  return MessageFile::open(path, begun.insert(path).second);
 }
 
-void OutputFiles::keep(std::string_view fileId) { begun.insert(paths.resolve(fileId)); }
+void MessageFiles::keep(std::string_view fileId) { begun.insert(paths.resolve(fileId)); }
 
 void writeToStandardError(std::string_view text) noexcept { std::fwrite(text.data(), 1, text.size(), stderr); }
 

@@ -10,32 +10,32 @@
 namespace mloadc {
 
 /// Unbuffered, so that a job that is killed leaves all that it said. Failures are a JobError.
-class OutputFile {
+class MessageFile {
 public:
-  static OutputFile standardOutput() { return {1, "standard output"}; }
-  static OutputFile standardError() { return {2, "standard error"}; }
+  static MessageFile standardOutput() { return {1, "standard output"}; }
+  static MessageFile standardError() { return {2, "standard error"}; }
   /// `*` is standard output.
-  static OutputFile open(const std::string &path, bool truncate);
+  static MessageFile open(const std::string &path, bool truncate);
 
-  OutputFile(OutputFile &&other) noexcept;
-  OutputFile &operator=(OutputFile &&other) noexcept;
-  ~OutputFile();
+  MessageFile(MessageFile &&other) noexcept;
+  MessageFile &operator=(MessageFile &&other) noexcept;
+  ~MessageFile();
 
   void write(std::string_view bytes) const;
 
 private:
-  OutputFile(int descriptor, std::string name) : descriptor(descriptor), name(std::move(name)) {}
+  MessageFile(int descriptor, std::string name) : descriptor(descriptor), name(std::move(name)) {}
 
   int descriptor;
   std::string name;
 };
 
 /// The files that a script names. The first use in a job empties a file, and later ones add to it.
-class OutputFiles {
+class MessageFiles {
 public:
-  explicit OutputFiles(const PathMap &paths) : paths(paths) {}
+  explicit MessageFiles(const PathMap &paths) : paths(paths) {}
 
-  OutputFile open(std::string_view fileId);
+  MessageFile open(std::string_view fileId);
   /// An earlier run of the job has begun this file.
   void keep(std::string_view fileId);
 
