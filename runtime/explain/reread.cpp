@@ -1,6 +1,6 @@
 #include "runtime/explain/rejections.h"
 #include "runtime/input/record_assembler.h"
-#include "runtime/support/errors.h"
+#include "runtime/task/error_tables.h"
 
 #include <algorithm>
 #include <map>
@@ -13,18 +13,9 @@ namespace {
 struct WantedRecords {
   std::multimap<uint64_t, Rejection *> byNumber;
   std::multimap<std::string_view, Rejection *> byContent;
-};
 
-bool isUnchanged(const RejectedInput &input, const InputSpec &spec) {
-  if (!InputFile::isRegular(input.path))
-    return false;
-  try {
-    RecordReader::checkUnchanged(spec, {}, input.read);
-    return true;
-  } catch (const JobError &) {
-    return false;
-  }
-}
+  bool empty() const { return byNumber.empty() && byContent.empty(); }
+};
 
 /// With its line end, though the input's last line had none.
 std::string wholeRecord(const InputShape &shape, const RecordAssembler &records) {
@@ -35,12 +26,37 @@ std::string wholeRecord(const InputShape &shape, const RecordAssembler &records)
   return shape.spec.continueIf ? std::string(bytes) + lineEnd : shape.framing.frame(*records.record());
 }
 
+void matchRecord(const InputShape &shape, const RecordAssembler &records, uint64_t number, size_t input,
+                 bool vouchedFor, WantedRecords &wanted) {
+  if (wanted.byContent.empty() && !wanted.byNumber.contains(number))
+    return;
+  // What a routine made of the record is not known.
+  const std::optional<std::string> hostData = shape.spec.inmod ? std::nullopt : shape.hostDataOf(*records.record());
+  const std::string_view kept = hostData ? std::string_view(*hostData).substr(0, hostDataBytes) : "";
+  if (const auto match = wanted.byContent.find(kept); hostData && match != wanted.byContent.end()) {
+    wanted.byNumber.emplace(number, match->second);
+    wanted.byContent.erase(match);
+  }
+  while (const auto entry = wanted.byNumber.extract(number)) {
+    Rejection &rejection = *entry.mapped();
+    if (rejection.hostData && hostData ? *rejection.hostData != kept : !vouchedFor)
+      continue;
+    rejection.input = input;
+    rejection.record = number;
+    rejection.bytes = wholeRecord(shape, records);
+    if (hostData)
+      rejection.hostData = hostData;
+  }
+}
+
+/// The digest vouches for the records up to the job's last checkpoint. Any later one must equal its HostData.
 void reread(RejectedInput &input, size_t index, WantedRecords &wanted) {
   InputSpec spec = input.spec;
   spec.file = input.path;
-  input.unchanged = isUnchanged(input, spec);
-  if (!input.unchanged)
+  if (!InputFile::isRegular(input.path))
     return;
+  RecordReader::checkUnchanged(spec, {}, input.read);
+  input.unchanged = true;
   RecordStream stream(spec, input.rules, input.path);
   stream.start(std::nullopt);
   const InputShape shape(spec, input.rules, stream.framing());
@@ -48,27 +64,9 @@ void reread(RejectedInput &input, size_t index, WantedRecords &wanted) {
     input.mark = mark;
 
   RecordAssembler records(shape, &stream, nullptr);
-  for (uint64_t number = 1; number <= input.read.records && !(wanted.byNumber.empty() && wanted.byContent.empty()) &&
-                            records.next(number, std::nullopt);
-       ++number) {
-    if (!records.record() || number < spec.firstRecord)
-      continue;
-    // What a routine made of the record is not known.
-    const auto hostData = [&] { return spec.inmod ? std::nullopt : shape.hostDataOf(*records.record()); };
-    if (const std::optional<std::string> content = wanted.byContent.empty() ? std::nullopt : hostData())
-      if (const auto match = wanted.byContent.find(*content); match != wanted.byContent.end()) {
-        wanted.byNumber.emplace(number, match->second);
-        wanted.byContent.erase(match);
-      }
-    while (const auto entry = wanted.byNumber.extract(number)) {
-      Rejection &rejection = *entry.mapped();
-      rejection.input = index;
-      rejection.record = number;
-      rejection.bytes = wholeRecord(shape, records);
-      if (std::optional<std::string> whole = hostData())
-        rejection.hostData = std::move(whole);
-    }
-  }
+  for (uint64_t number = 1; !wanted.empty() && records.next(number, std::nullopt); ++number)
+    if (records.record() && number >= spec.firstRecord && number <= spec.lastRecord)
+      matchRecord(shape, records, number, index, number <= input.read.records, wanted);
 }
 
 } // namespace
@@ -82,7 +80,11 @@ void rereadInputs(Rejections &rejections) {
       else if (rejection.record != 0 && rejection.input == index)
         wanted.byNumber.emplace(rejection.record, &rejection);
     }
-    reread(rejections.inputs[index], index, wanted);
+    try {
+      reread(rejections.inputs[index], index, wanted);
+    } catch (const std::runtime_error &) {
+      rejections.inputs[index].unchanged = false;
+    }
   }
   std::ranges::stable_sort(rejections.rows, {}, [&](const Rejection &rejection) {
     return std::tuple(rejections.inputs[rejection.input].import, rejection.input, rejection.record);

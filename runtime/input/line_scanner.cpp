@@ -19,12 +19,12 @@ constexpr uint32_t scanBlockBytes = 64;
 constexpr uint32_t scanLanes = 8;
 using ByteBlock = char __attribute__((ext_vector_type(scanBlockBytes)));
 using BitBlock = bool __attribute__((ext_vector_type(scanBlockBytes)));
-using NarrowLanes = uint8_t __attribute__((ext_vector_type(scanLanes)));
+using NarrowLanes = uint16_t __attribute__((ext_vector_type(scanLanes)));
 using WideLanes = int32_t __attribute__((ext_vector_type(scanLanes)));
 
 /// For each value of a byte, how many bits it has, and the place after each.
 struct BitPlaces {
-  std::array<std::array<uint8_t, scanLanes>, 256> after{};
+  std::array<std::array<uint16_t, scanLanes>, 256> after{};
   std::array<uint8_t, 256> count{};
 
   constexpr BitPlaces() {
@@ -46,14 +46,14 @@ constexpr BitPlaces bitPlaces;
 }
 
 /// Appends the offset after each bit of the block at `offset`. It may write `scanLanes` entries too many.
-[[gnu::always_inline]] inline uint32_t *appendStarts(uint32_t *out, uint64_t bits, uint32_t offset) {
-  WideLanes base = static_cast<int32_t>(offset);
+[[gnu::always_inline]] inline uint16_t *appendStarts(uint16_t *out, uint64_t bits, uint32_t offset) {
+  NarrowLanes base = static_cast<uint16_t>(offset);
 #pragma unroll
   for (unsigned shift = 0; shift < scanBlockBytes; shift += 8) {
     const auto byte = static_cast<uint8_t>(bits >> shift);
     NarrowLanes places;
     std::memcpy(&places, &bitPlaces.after[byte], sizeof places);
-    const WideLanes offsets = __builtin_convertvector(places, WideLanes) + base;
+    const NarrowLanes offsets = places + base;
     std::memcpy(out, &offsets, sizeof offsets);
     out += bitPlaces.count[byte];
     base += 8;
@@ -63,7 +63,8 @@ constexpr BitPlaces bitPlaces;
 
 /// Follows quotes from block to block.
 struct QuoteTracker {
-  uint64_t open = 0; ///< all ones if the block starts inside quotes
+  uint64_t needsQuotes; ///< all ones under QUOTE YES
+  uint64_t open = 0;    ///< all ones if the block starts inside quotes
   uint64_t lastSeparator = 1;
   uint64_t lastCloser = 0;
   uint64_t lastReturn = 0;
@@ -83,7 +84,9 @@ struct QuoteTracker {
     }
     open = -(inside >> 63);
     separators &= ~inside;
-    odd |= quotes & inside & ~following(separators, lastSeparator);
+    const uint64_t itemStarts = following(separators, lastSeparator);
+    odd |= quotes & inside & ~itemStarts;
+    odd |= itemStarts & needsQuotes & ~(quotes | separators | returns);
     odd |= following(quotes & ~inside, lastCloser) & ~(separators | returns);
     return odd | (following(returns, lastReturn) & ~lineEnds);
   }
@@ -95,9 +98,9 @@ struct QuoteTracker {
   }
 };
 
-uint32_t *roomForEntries(ByteBuffer &space, size_t entries) {
-  space.reserve((entries + scanLanes) * sizeof(uint32_t));
-  return reinterpret_cast<uint32_t *>(space.data());
+template <typename Entry> void makeRoom(Entry *&entries, ByteBuffer &space, size_t count) {
+  space.reserve((count + scanLanes) * sizeof(Entry));
+  entries = reinterpret_cast<Entry *>(space.data());
 }
 
 } // namespace
@@ -108,11 +111,11 @@ struct ScanLoops {
     const char lineEnd = scanner.rules.lineEnd;
     const char quote = scanner.rules.quote.value_or(0);
     const uint64_t returnsCount = scanner.rules.dropsCarriageReturn ? UINT64_MAX : 0;
-    const uint32_t *const firstStart = scanner.starts;
-    uint32_t *start = scanner.starts + 1;
+    const uint16_t *const firstStart = scanner.starts;
+    uint16_t *start = scanner.starts + 1;
     uint32_t *line = scanner.lines + 1;
     uint32_t *oddity = scanner.oddities;
-    QuoteTracker tracker;
+    QuoteTracker tracker{.needsQuotes = scanner.rules.needsQuotes ? UINT64_MAX : 0};
     for (uint32_t offset = 0; offset < piece.size(); offset += scanBlockBytes) {
       const char *block = piece.data() + offset;
       const size_t left = piece.size() - offset;
@@ -139,13 +142,13 @@ struct ScanLoops {
   }
 
   /// `run` has the starts of a line's items, and `end` is where its last field's ends. False if one is too long.
-  [[gnu::always_inline]] static bool copyBounds(const LineScanner &scanner, const uint32_t *run, uint32_t fields,
+  [[gnu::always_inline]] static bool copyBounds(const LineScanner &scanner, const uint16_t *run, uint32_t fields,
                                                 uint32_t end, BatchBuilder &batch) {
     WideLanes tooLong = 0;
     for (uint32_t item = 0; item < fields; item += scanLanes) {
-      WideLanes begins, nextBegins, widest;
-      std::memcpy(&begins, run + item, sizeof begins);
-      std::memcpy(&nextBegins, run + item + 1, sizeof nextBegins);
+      const WideLanes begins = __builtin_convertvector(loadAs<NarrowLanes>(run + item), WideLanes);
+      const WideLanes nextBegins = __builtin_convertvector(loadAs<NarrowLanes>(run + item + 1), WideLanes);
+      WideLanes widest;
       std::memcpy(&widest, &scanner.widestSteps[item], sizeof widest);
       std::memcpy(batch.bounds + item, &begins, sizeof begins);
       tooLong |= nextBegins - begins > widest;
@@ -154,32 +157,31 @@ struct ScanLoops {
     return __builtin_reduce_or(tooLong) == 0 && end - run[fields - 1] <= scanner.rules.limits.back();
   }
 
-  [[gnu::always_inline]] static bool copyUnquoted(const LineScanner &scanner, const uint32_t *run, uint32_t fields,
+  [[gnu::always_inline]] static bool copyUnquoted(const LineScanner &scanner, const uint16_t *run, uint32_t fields,
                                                   uint32_t end, BatchBuilder &batch) {
-    constexpr uint32_t usualItem = 32;
+    constexpr size_t usualItem = 32;
     const char quote = *scanner.rules.quote;
     const uint32_t *limits = scanner.rules.limits.data();
-    uint32_t to = batch.textEnd;
-    uint32_t bare = 0;
-    bool tooLong = false;
-    const auto copyItem = [&](uint32_t item, uint32_t itemEnd) __attribute__((always_inline)) {
-      const uint32_t quoted = batch.text[run[item]] == quote;
-      const char *from = batch.text + run[item] + quoted;
-      const uint32_t length = itemEnd - run[item] - 2 * quoted;
-      tooLong |= length > limits[item];
-      bare |= length & (quoted - 1);
+    const char *const text = batch.text;
+    size_t begin = run[0];
+    size_t to = batch.textEnd;
+    ptrdiff_t spare = 0; // negative once an item is too long
+    const auto copyItem = [&](size_t item, size_t nextBegin) __attribute__((always_inline)) {
+      const size_t quoted = text[begin] == quote;
+      const size_t step = nextBegin - begin - 2 * quoted;
+      spare |= static_cast<ptrdiff_t>(limits[item] + size_t{1} - step);
       batch.bounds[item] = to;
-      uint32_t done = 0;
-      do
-        std::memmove(batch.text + to + done, from + done, usualItem);
-      while ((done += usualItem) < length);
-      to += length + 1;
+      std::memmove(batch.text + to, text + begin + quoted, usualItem);
+      for (size_t done = usualItem; done < step; done += usualItem)
+        std::memmove(batch.text + to + done, text + begin + quoted + done, usualItem);
+      to += step;
+      begin = nextBegin;
     };
-    for (uint32_t item = 0; item + 1 < fields; ++item)
-      copyItem(item, run[item + 1] - 1);
-    copyItem(fields - 1, end);
+    for (size_t item = 1; item < fields; ++item)
+      copyItem(item - 1, run[item]);
+    copyItem(fields - 1, end + 1);
     batch.bounds[fields] = to;
-    if (tooLong || (bare != 0 && scanner.rules.needsQuotes))
+    if (spare < 0)
       return false;
     batch.textEnd = to;
     return true;
@@ -191,13 +193,13 @@ struct ScanLoops {
     BatchBuilder batch = result;
     const auto fields = static_cast<uint32_t>(scanner.rules.limits.size());
     const bool dropsReturn = scanner.rules.dropsCarriageReturn;
-    const uint32_t *const starts = scanner.starts;
+    const uint16_t *const starts = scanner.starts;
     const uint32_t *const lines = scanner.lines;
     const uint32_t lineCount = scanner.lineCount;
     const uint32_t firstOddity = *scanner.oddities;
     uint32_t line = scanner.nextLine;
     for (; line < lineCount; ++line) {
-      const uint32_t *run = starts + lines[line];
+      const uint16_t *run = starts + lines[line];
       const uint32_t items = lines[line + 1] - lines[line];
       uint32_t lineEnd = run[items] - 1;
       if (items < fields || lineEnd - run[0] < 2 || batch.text[run[0]] == byteOrderMarkStart || firstOddity <= lineEnd)
@@ -241,9 +243,9 @@ LineScanner::LineScanner(const ScanRules &rules, VectorUnit unit)
 }
 
 void LineScanner::index(std::string_view piece) {
-  starts = roomForEntries(startSpace, piece.size() + 2);
-  lines = roomForEntries(lineSpace, piece.size() + 2);
-  oddities = roomForEntries(oddSpace, piece.size() + 1);
+  makeRoom(starts, startSpace, piece.size() + 2);
+  makeRoom(lines, lineSpace, piece.size() + 2);
+  makeRoom(oddities, oddSpace, piece.size() + 1);
   starts[0] = lines[0] = nextLine = 0;
   unit == VectorUnit::Avx2 ? ScanLoops::indexAvx2(*this, piece) : ScanLoops::indexAny(*this, piece);
 }

@@ -27,6 +27,8 @@ struct ScanRules {
 
 class LineScanner {
 public:
+  static constexpr size_t maxPieceBytes = UINT16_MAX;
+
   explicit LineScanner(const ScanRules &rules, VectorUnit unit = bestVectorUnit());
 
   /// Finds the lines of a piece of text that has `bufferSlack`.
@@ -46,7 +48,7 @@ private:
   ByteBuffer startSpace;
   ByteBuffer lineSpace;
   ByteBuffer oddSpace;
-  uint32_t *starts = nullptr;   ///< of every item in the piece, and after its last line
+  uint16_t *starts = nullptr;   ///< of every item in the piece, and after its last line
   uint32_t *lines = nullptr;    ///< for each line, and one more, its first entry in `starts`
   uint32_t *oddities = nullptr; ///< where quotes are not as usual, ascending, and then UINT32_MAX
   uint32_t lineCount = 0;

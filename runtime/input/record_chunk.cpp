@@ -6,7 +6,7 @@
 namespace mloadc {
 namespace {
 
-constexpr size_t pieceBytes = size_t{48} << 10;
+constexpr size_t pieceBytes = size_t{56} << 10;
 constexpr uint32_t numberOnly = UINT32_MAX;
 
 bool hasHighBytes(const char *bytes, size_t size) {
@@ -120,8 +120,7 @@ void RecordChunk::splitPiece() {
     return addAssembledRecords();
   if (shape->framing.kind == Framing::Kind::Fixed && !shape->text.swapsBytes())
     return addFixedRecords();
-  // A larger piece has a long line in it, which must be held against the limit.
-  if (shape->scan && pieceSize <= 2 * pieceBytes) {
+  if (shape->scan && pieceSize <= LineScanner::maxPieceBytes) {
     scanner->index({text.data(), pieceSize});
     while (const std::optional<std::string_view> line = scanner->takeRegularLines(builder))
       add(*shape->framing.next(*line, false));

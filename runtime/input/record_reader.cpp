@@ -178,18 +178,24 @@ void InputReader::claimRange(Contents &contents, uint64_t end) {
 }
 
 void InputReader::claimCounted(Contents &contents, Allowance &allowance) {
-  for (; hasRoom(contents, allowance); ++allowance.taken) {
+  while (hasRoom(contents, allowance)) {
     const std::optional<Frame> frame = stream->next(allowance.deadline);
     if (!frame) {
       ended = stream->atEnd();
       return;
     }
+    uint64_t more = 0;
     if (beforeFrom(allowance)) {
       contents.digest.add(frame->bytes);
       ++contents.skipped;
     } else {
       contents.held.append(frame->bytes.data(), frame->bytes.size());
+      more = allowance.records - allowance.taken - 1;
+      const size_t room = allowance.bytes - std::min(allowance.bytes, contents.held.size());
+      const std::string_view lines = stream->takeBufferedLines(more, room);
+      contents.held.append(lines.data(), lines.size());
     }
+    allowance.taken += 1 + more;
   }
 }
 

@@ -54,6 +54,18 @@ std::optional<Frame> RecordStream::next(Deadline deadline) {
   }
 }
 
+std::string_view RecordStream::takeBufferedLines(uint64_t &count, size_t aboutBytes) {
+  const std::string_view text = chosen->lineEnd.size() == 1 ? unread() : std::string_view();
+  uint64_t lines = 0;
+  size_t size = 0;
+  for (size_t end; lines < count && size < std::min(aboutBytes, text.size()) &&
+                   (end = text.find(chosen->lineEnd[0], size)) != std::string_view::npos;
+       ++lines)
+    size = end + 1;
+  count = lines;
+  return take(size);
+}
+
 std::string_view RecordStream::takeOpeningMark() { return take(takenInAll == 0 ? chosen->openingMark : 0); }
 
 void RecordStream::skip(const InputPosition &prefix) {

@@ -91,9 +91,9 @@ std::optional<UtilityLock> findUtilityLock(NoteReader &notes, const TableName &t
 void noteErrorOrigin(Transaction &transaction, const TableName &errorTable, const TaskPlan &plan, size_t target,
                      const TaskState &state) {
   ErrorOrigin origin{plan, static_cast<uint16_t>(target)};
-  for (size_t import = state.firstImport; import < state.imports.size(); ++import) {
-    origin.files.push_back(state.imports[import].path);
-    origin.positions.push_back(state.imports[import].position);
+  for (const ImportProgress &import : state.imports) {
+    origin.files.push_back(import.path);
+    origin.positions.push_back(import.position);
   }
   transaction.setNote(errorTable, errorOriginNote, toCbor(origin));
 }

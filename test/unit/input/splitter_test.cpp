@@ -16,7 +16,7 @@ public:
     spec.quote = static_cast<QuoteMode>(below(3));
     rules.strict = below(5) == 0;
     oddness = 5 + below(400);
-    for (const size_t size = below(10) == 0 ? 110'000 : 4000; text.size() < size;)
+    for (const size_t size = below(10) == 0 ? 60'000 : 4000; text.size() < size;)
       addLine();
   }
 
