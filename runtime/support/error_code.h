@@ -15,6 +15,7 @@ namespace mloadc {
   CODE(BeingMultiLoaded,       2574, "the table is being MLoaded") \
   CODE(NotBeingMultiLoaded,    2580, "MLoad is not active on the table") /* ? */ \
   CODE(WorkTableMissing,       2583, "a work table is missing at restart") \
+  CODE(BadArgument,            2603, "a function's argument is outside its domain") /* ? */ \
   CODE(SqlOverflow,            2616, "numeric overflow in a calculation") /* ? */ \
   CODE(SqlDivisionByZero,      2618, "division by zero") /* ? */ \
   CODE(SqlBadCharacter,        2620, "a number holds a bad character") \
@@ -44,6 +45,7 @@ namespace mloadc {
   CODE(TPumpMissing,           2818, "no row to update or delete") \
   CODE(NotGrouped,             3504, "a selected value is neither grouped nor aggregated") /* ? */ \
   CODE(DuplicateColumn,        3515, "a column name is repeated") /* ? */ \
+  CODE(BadFormat,              3530, "not a valid FORMAT for the type") /* ? */ \
   CODE(NeedsPrimaryIndex,      3537, "the statement must give the whole primary index") /* ? */ \
   CODE(ChangesPrimaryIndex,    3538, "the statement changes the primary index") /* ? */ \
   CODE(UpsertKeysDiffer,       3539, "the UPDATE and the INSERT of an upsert have different keys") /* ? */ \
@@ -78,6 +80,7 @@ namespace mloadc {
   CODE(IntervalOverflow,       7453, "interval field overflow") \
   CODE(DateTimeOverflow,       7454, "date or time field overflow") \
   CODE(ManySourceRows,         7547, "several source rows would update one row") /* ? */ \
+  CODE(BadPeriod,              9102, "not a valid period: it must begin before it ends") /* ? */ \
   CODE(BadOracleFormat,        9134, "the text does not match its format") /* ? */
 // clang-format on
 

@@ -27,6 +27,20 @@ inline int scaleOf(const Type &type) { return type.isDecimal() ? type.scale : 0;
 inline UInt128 magnitudeOf(Int128 units) { return units < 0 ? -static_cast<UInt128>(units) : units; }
 inline bool fitsWord(Int128 units) { return units == static_cast<int64_t>(units); }
 
+/// The most digits before the point. A FLOAT counts as a BIGINT.
+inline int wholeDigitsOf(const Type &type) {
+  switch (type.kind) {
+  case TypeKind::ByteInt:
+    return 3;
+  case TypeKind::SmallInt:
+    return 5;
+  case TypeKind::Integer:
+    return 10;
+  default:
+    return type.isDecimal() ? type.precision - type.scale : 19;
+  }
+}
+
 /// The units of a value of an exact type. Only the widest decimals use a Value's high word.
 inline Int128 unitsOf(const Type &type, const Value &value) {
   return type.isDecimal() && type.precision > 18 ? value.wide() : value.low;

@@ -7,9 +7,13 @@
 #include "runtime/values/type.h"
 #include "runtime/values/value.h"
 
+#include <memory>
+#include <optional>
 #include <string>
 
 namespace mloadc {
+
+class TextForm;
 
 /// The field that carries a column of this type: its length counts the client's bytes, and a time, a timestamp or
 /// an interval travels as CHAR. This is what `.TABLE` gives a layout.
@@ -29,9 +33,10 @@ private:
   ErrorCode appendContent(const Value &value, std::string &bytes) const;
 
   Type column;
-  Type field;
   DataRules rules;
   ClientCodec codec;
+  std::optional<uint32_t> width;        ///< nothing if a length comes first
+  std::shared_ptr<const TextForm> form; ///< if it travels as CHAR
 };
 
 } // namespace mloadc

@@ -1,0 +1,83 @@
+// Formats of dates and times: Teradata's FORMAT phrases, and the Oracle-style ones of TO_DATE and TO_CHAR.
+// Both become one list of elements, which date_reading.cpp and date_writing.cpp follow.
+#pragma once
+
+#include "runtime/values/formatting/moment.h"
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace mloadc {
+
+struct DateElement {
+  enum Kind : uint8_t {
+    Year,
+    ShortYear,
+    Month,
+    MonthName,
+    Day,
+    DayOfYear,
+    Weekday,
+    WeekdayName,
+    Hour,
+    Hour12,
+    Minute,
+    Second,
+    Fraction,
+    Meridian,
+    Zone,
+    ZoneHour,
+    ZoneMinute,
+    Separator, ///< when reading, any other will do
+    Letter,
+  };
+  enum class Casing : uint8_t { Title, Upper, Lower };
+
+  Kind kind;
+  uint8_t width = 1; ///< digits, or the letters of a name
+  char symbol = 0;   ///< of a separator or a letter; for a fraction, the point before it
+  Casing casing = Casing::Title;
+  bool filled = true;       ///< a number has leading zeros, and a name trailing blanks
+  uint8_t centuryBreak = 0; ///< a short year below it is 20yy
+
+  bool isNumber() const { return kind <= Second && kind != MonthName && kind != WeekdayName; }
+  bool isOfDate() const { return kind <= WeekdayName; }
+};
+
+inline constexpr std::array<std::string_view, 12> monthNames = {"January",   "February", "March",    "April",
+                                                                "May",       "June",     "July",     "August",
+                                                                "September", "October",  "November", "December"};
+inline constexpr std::array<std::string_view, 7> weekdayNames = {"Sunday",   "Monday", "Tuesday", "Wednesday",
+                                                                 "Thursday", "Friday", "Saturday"};
+
+class DateFormat {
+public:
+  // Both throw a DatabaseError for a bad format.
+  /// The type's own format, or its default.
+  static DateFormat of(const Type &type, const DataRules &rules);
+  static DateFormat ofOracle(std::string_view format, const DataRules &rules);
+
+  const std::vector<DateElement> &elements() const { return parts; }
+  bool has(DateElement::Kind kind) const;
+
+  std::optional<Moment> read(std::string_view text) const;
+  /// Writes at most `width` characters, and returns their end.
+  char *write(Moment moment, char *out) const;
+  uint32_t width() const;
+
+private:
+  friend class DateReading;
+  explicit DateFormat(const DataRules &rules);
+
+  std::vector<DateElement> parts;
+  bool oracleStyle = false; ///< reading takes short numbers, and does without separators and a missing time
+  bool takesZone = true;
+  bool showsZone = true;
+  unsigned fractionDigits = 6; ///< the most that reading takes
+  int siteZone;
+  int currentYear;
+};
+
+} // namespace mloadc
