@@ -157,7 +157,7 @@ std::optional<Frame> Framing::nextCounted(std::string_view bytes) const {
 }
 
 std::string Framing::frame(std::string_view record) const {
-  const std::string body(record);
+  std::string body(record);
   switch (kind) {
   case Kind::Lines:
     return body + lineEnd;

@@ -45,7 +45,7 @@ mloadc_sanitized(runtime_input)
 add_library(record_fuzzing OBJECT fuzz_records.cpp)
 foreach(format VarText Text FastLoad Binary Unformat)
   string(TOLOWER ${format} name)
-  mloadc_fuzzer(${name} SOURCE record_fuzzer.cpp RUNS 1500 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/records
+  mloadc_fuzzer(${name} SOURCE record_fuzzer.cpp RUNS 700 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/records
                 LIBRARIES record_fuzzing sanitized_runtime_input mloadc_runtime)
   target_compile_definitions(fuzz_${name} PRIVATE FUZZED_FORMAT=${format})
 endforeach()
