@@ -8,6 +8,14 @@
 #include <algorithm>
 
 namespace mloadc {
+namespace {
+
+/// As `starts_with`, which calls a library function even for one byte.
+bool opensWith(std::string_view text, std::string_view start) {
+  return !text.empty() && text.front() == start.front() && (start.size() == 1 || text.starts_with(start));
+}
+
+} // namespace
 
 uint32_t itemLimit(const FieldSpec &field) {
   constexpr uint32_t longVarChar = 64000;
@@ -57,18 +65,18 @@ bool ItemSplitter::split(std::string_view record, SplitRecord &out) const {
 }
 
 void ItemSplitter::skipPadding(std::string_view &rest) const {
-  while (rest.starts_with(padding) && !rest.starts_with(delimiter))
+  while (opensWith(rest, padding) && !opensWith(rest, delimiter))
     rest.remove_prefix(padding.size());
 }
 
 const char *ItemSplitter::takeItem(std::string_view &rest, SplitRecord &out) const {
   if (trimsLeading)
     skipPadding(rest);
-  if (spec.quote != QuoteMode::No && rest.starts_with(openQuote))
+  if (spec.quote != QuoteMode::No && opensWith(rest, openQuote))
     return takeQuoted(rest, out);
   std::string_view item = rest.substr(0, findAligned(rest, delimiter, unit));
   rest.remove_prefix(item.size());
-  while (trimsTrailing && item.ends_with(padding))
+  while (trimsTrailing && !item.empty() && item.back() == padding.back() && item.ends_with(padding))
     item.remove_suffix(padding.size());
   out.items.push_back(item);
   return spec.quote == QuoteMode::Yes && !item.empty() ? "is not in quotes, as QUOTE YES requires" : nullptr;
@@ -83,7 +91,7 @@ const char *ItemSplitter::takeQuoted(std::string_view &rest, SplitRecord &out) c
       return "has no closing quote on its line (a value cannot hold a line break)";
     out.undoubled += rest.substr(0, close);
     rest.remove_prefix(close + closeQuote.size());
-    if (!rest.starts_with(closeQuote))
+    if (!opensWith(rest, closeQuote))
       break;
     out.undoubled += closeQuote;
     rest.remove_prefix(closeQuote.size());
@@ -91,11 +99,11 @@ const char *ItemSplitter::takeQuoted(std::string_view &rest, SplitRecord &out) c
   out.items.push_back(std::string_view(out.undoubled).substr(start));
   if (trimsTrailing)
     skipPadding(rest);
-  return rest.empty() || rest.starts_with(delimiter) ? nullptr : "goes on after its closing quote";
+  return rest.empty() || opensWith(rest, delimiter) ? nullptr : "goes on after its closing quote";
 }
 
 bool ItemSplitter::isBlank(std::string_view record) const {
-  while (record.starts_with(blank) && !record.starts_with(delimiter))
+  while (opensWith(record, blank) && !opensWith(record, delimiter))
     record.remove_prefix(blank.size());
   return record.empty();
 }
