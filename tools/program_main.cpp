@@ -20,7 +20,7 @@ std::string helpSection(std::string_view heading, const std::vector<std::string>
 std::string describeProgram(const ProgramImage &image, const std::string &name) {
   std::vector<std::string> variables;
   for (const std::string &variable : image.runTimeVariables)
-    if (!isSystemVariable(variable) && variable != logonUserVariable)
+    if (!isSystemVariable(variable))
       variables.push_back(variable);
   std::vector<std::string> fixed;
   fixed.reserve(image.fixedVariables.size());

@@ -35,7 +35,6 @@ void qualifyTable(Table &table, const std::string &user) {
 } // namespace
 
 std::vector<Table> ProgramSource::loggedOn(Catalog &, const std::string &user) {
-  logonUser = user;
   std::vector<Table> tables = image.schemaTables;
   for (Table &table : tables)
     qualifyTable(table, user);
@@ -43,9 +42,7 @@ std::vector<Table> ProgramSource::loggedOn(Catalog &, const std::string &user) {
 }
 
 Step ProgramSource::instantiate(const ProgramStep &step) const {
-  Step decoded = decodeStep(step.encoded, [&](std::string_view name) {
-    return sameName(name, logonUserVariable) ? logonUser : jobVariables(name);
-  });
+  Step decoded = decodeStep(step.encoded, jobVariables);
   if (KernelSet *set = kernelsOf(decoded))
     set->code = std::make_shared<LinkedCode>(std::span(kernels + step.firstKernel, step.kernelCount));
   return decoded;

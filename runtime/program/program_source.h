@@ -28,7 +28,6 @@ private:
   const ProgramImage &image;
   void *const *kernels;
   size_t position = 0;
-  std::optional<std::string> logonUser;
   VariableLookup jobVariables;
 };
 
