@@ -33,9 +33,10 @@ private:
   std::unique_ptr<llvm::Module> module;
 };
 
-/// The input from which optimising pays: it takes a fixed time, and more for each node.
+/// The input from which optimising pays: it takes about 1.5 ms for each node, and saves about 0.4 ms a megabyte.
+/// The threshold is set at half of that, because the cache lets a job's later runs gain for nothing.
 uint64_t bytesWorthOptimising(const ir::Module &module) {
-  return (uint64_t{4} << 20) + module.nodes.size() * (uint64_t{400} << 10);
+  return (uint64_t{8} << 20) + module.nodes.size() * (uint64_t{2} << 20);
 }
 
 class JitCode final : public KernelCode {
@@ -47,11 +48,8 @@ public:
     if (module.kernels.empty())
       return {};
     const std::lock_guard lock(mutex);
-    KernelTier tier = wanted;
-    if (tier == KernelTier::Auto) {
-      const bool optimised = loaded.contains(KernelTier::Inlined) || expectedBytes >= bytesWorthOptimising(module);
-      tier = optimised ? KernelTier::Inlined : KernelTier::Calls;
-    }
+    const bool small = expectedBytes < bytesWorthOptimising(module) && !loaded.contains(KernelTier::Auto);
+    const KernelTier tier = wanted == KernelTier::Auto && small ? KernelTier::Calls : wanted;
     if (!loaded.contains(tier))
       loaded.try_emplace(tier, objectFor(tier), kernelNames());
     return loaded.at(tier).entries();
@@ -62,7 +60,8 @@ private:
   std::string objectFor(KernelTier tier) const {
     const auto processor = tier == KernelTier::Calls ? machine::Processor() : machine::Processor::host();
     EmittedModule emitted(module, kernels, tier, false);
-    const std::string source = std::to_string(static_cast<int>(tier)) + processor.name + processor.features + emitted.text();
+    const std::string source =
+        std::to_string(static_cast<int>(tier)) + processor.name + processor.features + emitted.text();
     const ObjectCache cache(ObjectCache::usualFolder());
     if (auto object = cache.find(source))
       return std::move(*object);

@@ -4,6 +4,8 @@
 #include "runtime/values/charset.h"
 #include "runtime/values/exact.h"
 #include "runtime/values/formats.h"
+#include "runtime/values/formatting/date_format.h"
+#include "runtime/values/formatting/number_picture.h"
 
 #include <algorithm>
 #include <numeric>
@@ -51,6 +53,26 @@ llvm::CmpInst::Predicate predicateOf(Opcode opcode) {
   }
 }
 
+/// Nothing unless the format has a year, a month and a day, all as digits, and only separators besides.
+std::optional<DateShape> shapeOf(const DateFormat &format) {
+  std::string picture;
+  for (const DateElement &element : format.elements()) {
+    if (element.kind == DateElement::Year || element.kind == DateElement::ShortYear)
+      picture += "YYYY";
+    else if (element.kind == DateElement::Month || element.kind == DateElement::Day)
+      picture += element.kind == DateElement::Month ? "MM" : "DD";
+    else if (element.kind == DateElement::Separator)
+      picture += '-';
+    else
+      return std::nullopt;
+  }
+  const auto count = [&](char letter) { return std::ranges::count(picture, letter); };
+  const bool complete = count('Y') == 4 && count('M') == 2 && count('D') == 2;
+  return complete && count('-') <= 2 && picture.front() != '-' && picture.back() != '-'
+             ? std::optional(DateShape(picture))
+             : std::nullopt;
+}
+
 class FastCallEmitter {
 public:
   FastCallEmitter(KernelBuilder &builder, const Operation &operation, const DataRules &rules,
@@ -90,7 +112,9 @@ private:
     return word;
   }
 
-  Datum number(llvm::Value *word) { return {word, hasHighWord(storageOf(to)) ? builder.CreateAShr(word, 63) : nullptr}; }
+  Datum number(llvm::Value *word) {
+    return {word, hasHighWord(storageOf(to)) ? builder.CreateAShr(word, 63) : nullptr};
+  }
 
   /// The units of an exact argument at a scale that is no smaller than its own.
   llvm::Value *unitsAt(size_t argument, int scale) {
@@ -98,7 +122,8 @@ private:
     if (datum.high)
       missIf(builder.CreateICmpNE(datum.high, builder.CreateAShr(datum.low, 63)));
     const int shift = scale - scaleOf(operation.arguments[argument]);
-    return shift == 0 ? datum.low : attempt("mloadc_multiply", {datum.low, constant(wordPower(shift)), constant(INT64_MAX)});
+    return shift == 0 ? datum.low
+                      : attempt("mloadc_multiply", {datum.low, constant(wordPower(shift)), constant(INT64_MAX)});
   }
 
   llvm::Value *withinLimit(llvm::Value *units) {
@@ -118,7 +143,8 @@ private:
     const int rightScale = scaleOf(operation.arguments.back());
     if (!allTakeWords() || !takesWords(to) || scaleOf(to) != scaleOf(from) + rightScale)
       return std::nullopt;
-    return number(attempt("mloadc_multiply", {unitsAt(0, scaleOf(from)), unitsAt(1, rightScale), constant(limitOf(to))}));
+    return number(
+        attempt("mloadc_multiply", {unitsAt(0, scaleOf(from)), unitsAt(1, rightScale), constant(limitOf(to))}));
   }
 
   MaybeDatum rescaled() {
@@ -129,9 +155,12 @@ private:
     if (scaleOf(to) >= scaleOf(from))
       return number(withinLimit(unitsAt(0, scaleOf(to))));
     const bool away = to.kind == TypeKind::Number || rules.roundHalfAway;
-    const WordRounding rounding = to.isInteger() ? WordRounding::Truncate : away ? WordRounding::HalfAway : WordRounding::HalfToEven;
-    return number(attempt("mloadc_scale_down", {unitsAt(0, scaleOf(from)), constant(wordPower(scaleOf(from) - scaleOf(to))),
-                                                constant(static_cast<int64_t>(rounding)), constant(limitOf(to))}));
+    const WordRounding rounding = to.isInteger() ? WordRounding::Truncate
+                                  : away         ? WordRounding::HalfAway
+                                                 : WordRounding::HalfToEven;
+    return number(
+        attempt("mloadc_scale_down", {unitsAt(0, scaleOf(from)), constant(wordPower(scaleOf(from) - scaleOf(to))),
+                                      constant(static_cast<int64_t>(rounding)), constant(limitOf(to))}));
   }
 
   MaybeDatum comparison() {
@@ -163,16 +192,42 @@ private:
   MaybeDatum fromText() {
     if (to.isCharacter())
       return fittedText();
-    if (takesWords(to) && readsPlainNumbers(to)) {
-      if (scaleOf(to) == 0)
-        return number(attempt("mloadc_parse_integer", {first.low, first.high, constant(limitOf(to))}));
-      return number(attempt("mloadc_parse_decimal", {first.low, first.high, constant(wordPrecision(to)), constant(to.scale)}));
-    }
-    if ((to.kind != TypeKind::Date && to.kind != TypeKind::Timestamp) || to.withZone || !readsIsoText(to, rules))
-      return std::nullopt;
+    if (takesWords(to))
+      return parsedNumber();
     if (to.kind == TypeKind::Date)
-      return number(attempt("mloadc_parse_date", {first.low, first.high}));
-    return number(attempt("mloadc_parse_timestamp", {first.low, first.high, constant(to.scale)}));
+      return parsedDate(shapeOf(DateFormat::of(to, rules)));
+    if (to.kind == TypeKind::Timestamp && readsIsoText(to, rules))
+      return number(attempt("mloadc_parse_timestamp", {first.low, first.high, constant(to.scale)}));
+    return std::nullopt;
+  }
+
+  MaybeDatum parsedNumber() {
+    if (!to.format.empty())
+      if (const NumberSpelling spelling = NumberPicture(to).spelling(); spelling.zoned || spelling.impliedScale != 0)
+        return parsedZoned(spelling);
+    if (scaleOf(to) == 0)
+      return number(attempt("mloadc_parse_integer", {first.low, first.high, constant(limitOf(to))}));
+    return number(
+        attempt("mloadc_parse_decimal", {first.low, first.high, constant(wordPrecision(to)), constant(to.scale)}));
+  }
+
+  MaybeDatum parsedZoned(const NumberSpelling &spelling) {
+    if (spelling.impliedScale > scaleOf(to))
+      return std::nullopt;
+    std::string lastDigits(256, INT8_MAX);
+    std::iota(&lastDigits['0'], &lastDigits['9' + 1], '\0');
+    for (size_t digit = 0; spelling.zoned && digit < zonedDigits.size(); ++digit)
+      lastDigits[zonedDigits[digit]] = static_cast<char>(digit);
+    llvm::Value *units = attempt("mloadc_parse_zoned", {first.low, first.high, builder.constantText(lastDigits)});
+    return number(attempt("mloadc_multiply",
+                          {units, constant(wordPower(scaleOf(to) - spelling.impliedScale)), constant(limitOf(to))}));
+  }
+
+  MaybeDatum parsedDate(const std::optional<DateShape> &shape) {
+    if (!shape)
+      return std::nullopt;
+    llvm::Value *bytes = builder.constantText({reinterpret_cast<const char *>(&*shape), sizeof *shape});
+    return number(attempt("mloadc_parse_date", {first.low, first.high, bytes}));
   }
 
   void missUnlessAscii(const Datum &text, uint32_t longest) {
@@ -180,15 +235,14 @@ private:
   }
 
   MaybeDatum fittedText() {
-    const bool losesPadding = from.kind == TypeKind::Char && to.kind == TypeKind::VarChar;
-    if (to.upperCase || (losesPadding && operation.opcode == Opcode::Cast))
+    if (to.upperCase)
       return std::nullopt;
     const bool mayNotFit = from.length > to.length;
-    const bool trims = losesPadding || (mayNotFit && to.kind == TypeKind::Char);
+    const bool trims = to.kind == TypeKind::Char ? mayNotFit : from.kind == TypeKind::Char;
     const Datum text = trims ? builder.unpadded(first, maxTextBytes(from)) : first;
     if (mayNotFit)
       missIf(builder.CreateICmpUGT(text.high, constant(to.length)));
-    if (from.repertoire != to.repertoire)
+    if (from.repertoire == Repertoire::Unicode || to.repertoire == Repertoire::Unicode)
       missUnlessAscii(text, maxTextBytes(from));
     return text;
   }
@@ -196,11 +250,11 @@ private:
   MaybeDatum decodedWord() {
     const bool mainframe = rules.charset.mainframe();
     const bool binaryDate = to.kind == TypeKind::Date && !rules.ansiDate;
-    if (!binaryDate && !to.isInteger() && to.kind != TypeKind::Decimal)
+    if (to.kind == TypeKind::Date && !binaryDate && !mainframe && rules.charset.family != ClientCharset::Family::Utf16)
+      return parsedDate(isoDateShape);
+    if (!binaryDate && !to.isInteger() && (to.kind != TypeKind::Decimal || to.precision > wordDigits))
       return std::nullopt;
     llvm::Value *width = constant(*fieldWidth(to, rules));
-    if (to.kind == TypeKind::Decimal && to.precision > wordDigits)
-      return std::nullopt;
     missIf(builder.CreateICmpNE(first.high, width));
     if (to.kind == TypeKind::Decimal && mainframe)
       return number(attempt("mloadc_decode_packed", {first.low, width, constant(limitOf(to))}));
@@ -218,7 +272,7 @@ private:
       missUnlessAscii(first, to.length);
       return first;
     }
-    if (family == ClientCharset::Family::Ebcdic && to.repertoire == Repertoire::Latin)
+    if (to.repertoire == Repertoire::Latin)
       return translated();
     return std::nullopt;
   }
@@ -227,7 +281,10 @@ private:
     std::string everyByte(256, '\0');
     std::iota(everyByte.begin(), everyByte.end(), '\0');
     const std::string table = ClientCodec(rules.charset).decode(everyByte);
-    const Datum bytes = to.kind == TypeKind::Char ? builder.unpadded(first, to.length, static_cast<char>(table.find(' '))) : first;
+    if (table == everyByte)
+      return first;
+    const Datum bytes =
+        to.kind == TypeKind::Char ? builder.unpadded(first, to.length, static_cast<char>(table.find(' '))) : first;
     llvm::Value *text = builder.call("mloadc_allocate", {builder.context(), bytes.high}, builder.getPtrTy());
     builder.call("mloadc_translate", {text, bytes.low, bytes.high, builder.constantText(table)}, builder.getVoidTy());
     return {text, bytes.high};

@@ -46,9 +46,9 @@ std::unique_ptr<llvm::TargetMachine> targetFor(const Processor &processor, bool 
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(targetTriple, problem);
   llvm::TargetOptions options;
   options.MCOptions.AsmVerbose = true;
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(targetTriple, processor.name, processor.features, options, llvm::Reloc::PIC_,
-                                  llvm::CodeModel::Small, optimise ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      targetTriple, processor.name, processor.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      optimise ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
 }
 
 void inlineFastPaths(llvm::Module &module) {
@@ -76,6 +76,13 @@ void inlineFastPaths(llvm::Module &module) {
       function.eraseFromParent();
 }
 
+/// Beyond about 700 columns, the optimising back end's time grows much faster than a kernel does.
+bool isQuickToOptimise(const llvm::Module &module) {
+  constexpr unsigned mostInstructions = 25'000;
+  return llvm::all_of(module,
+                      [](const llvm::Function &kernel) { return kernel.getInstructionCount() <= mostInstructions; });
+}
+
 void addOptimisations(llvm::legacy::PassManager &passes) {
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createInstructionCombiningPass());
@@ -98,7 +105,9 @@ Processor Processor::named(const std::string &name) {
   if (name == "native")
     return host();
   if (llvm::X86::parseArchX86(name, true) == llvm::X86::CK_None)
-    throw JobError(fmt::format("no x86-64 processor is named `{}`; try `native`, `x86-64-v3`, `skylake` or `znver3`", name), UserError);
+    throw JobError(
+        fmt::format("no x86-64 processor is named `{}`; try `native`, `x86-64-v3`, `skylake` or `znver3`", name),
+        UserError);
   return {.name = name};
 }
 
@@ -114,7 +123,7 @@ std::string compile(llvm::Module &module, KernelTier tier, const Processor &proc
   if (llvm::raw_string_ostream stream(problems); llvm::verifyModule(module, &stream))
     throw JobError("mloadc generated malformed code: " + problems);
 
-  const bool optimise = tier != KernelTier::Calls;
+  const bool optimise = tier == KernelTier::Auto ? isQuickToOptimise(module) : tier != KernelTier::Calls;
   const auto target = targetFor(processor, optimise);
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
@@ -125,7 +134,8 @@ std::string compile(llvm::Module &module, KernelTier tier, const Processor &proc
     addOptimisations(passes);
   }
   target->addPassesToEmitFile(passes, stream, nullptr,
-                              output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile);
+                              output == Output::Object ? llvm::CodeGenFileType::ObjectFile
+                                                       : llvm::CodeGenFileType::AssemblyFile);
   passes.run(module);
   return std::string(bytes);
 }

@@ -24,7 +24,7 @@ std::unique_ptr<llvm::Module> newModule(llvm::LLVMContext &context);
 
 enum class Output : uint8_t { Object, Assembly };
 
-/// Uses the module up. Every tier but Calls is optimised.
+/// Uses the module up. Auto is Inlined here, unless a kernel is huge.
 std::string compile(llvm::Module &module, KernelTier tier, const Processor &processor, Output output);
 
 } // namespace mloadc::machine

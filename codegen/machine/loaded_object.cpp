@@ -40,6 +40,7 @@ uint64_t addressOfImport(llvm::StringRef name) {
       MLOADC_IMPORT(mloadc_parse_integer),
       MLOADC_IMPORT(mloadc_parse_padded),
       MLOADC_IMPORT(mloadc_parse_timestamp),
+      MLOADC_IMPORT(mloadc_parse_zoned),
       MLOADC_IMPORT(mloadc_reject),
       MLOADC_IMPORT(mloadc_reserve),
       MLOADC_IMPORT(mloadc_scale_down),

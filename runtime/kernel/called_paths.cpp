@@ -40,12 +40,11 @@ int64_t mloadc_parse_padded(const char *text, uint64_t length, int64_t scale, in
 }
 
 int64_t mloadc_parse_timestamp(const char *text, uint64_t length, int64_t scale) {
-  constexpr size_t dateBytes = 10;
   constexpr size_t wholeBytes = 19;
   constexpr int64_t microDigits = 6;
   if (length < wholeBytes || text[10] != ' ' || text[13] != ':' || text[16] != ':')
     return notRecognised;
-  const int64_t day = mloadc_parse_date(text, dateBytes);
+  const int64_t day = mloadc_parse_date(text, isoDateShape.width, &isoDateShape);
   int64_t hour = 0;
   int64_t minute = 0;
   int64_t micros = 0;

@@ -8,7 +8,9 @@
 // and `longest` the most bytes that the text can have.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace mloadc {
 
@@ -20,14 +22,39 @@ inline constexpr uint64_t shortTextBytes = 16;
 
 enum class WordRounding : int64_t { Truncate, HalfToEven, HalfAway };
 
+/// How a date of digits is spelt.
+struct DateShape {
+  /// From a picture of YYYY, MM, DD and up to 8 separators. Any separator from the blank to `/` will do for one.
+  constexpr explicit DateShape(std::string_view picture)
+      : width(picture.size()), yearAt(picture.find('Y')), monthAt(picture.find('M')), dayAt(picture.find('D')) {
+    span.fill('\xff');
+    for (size_t at = 0; at < picture.size(); ++at) {
+      const bool digit = picture[at] >= 'A';
+      least[at] = digit ? '0' : ' ';
+      span[at] = digit ? 9 : '/' - ' ';
+    }
+    span[monthAt] = 1;
+  }
+
+  std::array<char, 16> least{}; ///< of each byte
+  std::array<char, 16> span{};  ///< how far it may be above that
+  uint8_t width;
+  uint8_t yearAt;
+  uint8_t monthAt;
+  uint8_t dayAt;
+};
+
+inline constexpr DateShape isoDateShape{"YYYY-MM-DD"};
+
 extern "C" {
 
 // inline_paths.cpp is also compiled to bitcode, so that these can be inlined.
 
 int64_t mloadc_parse_integer(const char *text, uint64_t length, int64_t limit);
 int64_t mloadc_parse_decimal(const char *text, uint64_t length, int64_t precision, int64_t scale);
-/// `YYYY-MM-DD`.
-int64_t mloadc_parse_date(const char *text, uint64_t length);
+/// Digits alone. For the last byte `lastDigits` gives its digit, 10 more for a minus sign, or more still if it is bad.
+int64_t mloadc_parse_zoned(const char *text, uint64_t length, const uint8_t *lastDigits);
+int64_t mloadc_parse_date(const char *text, uint64_t length, const DateShape *shape);
 /// Two's complement, of up to 8 bytes.
 int64_t mloadc_decode_integer(const char *bytes, int64_t width, int64_t bigEndian);
 /// Of up to 10 bytes.

@@ -146,15 +146,23 @@ int64_t mloadc_parse_decimal(const char *text, uint64_t length, int64_t precisio
   return mloadc_parse_padded(text, length, scale, static_cast<int64_t>(wordPowers[precision] - 1));
 }
 
-int64_t mloadc_parse_date(const char *text, uint64_t length) {
-  const Lanes digits = loadLanes(text) ^ loadLanes("0000-00-00      ");
-  const Lanes largest = _mm_setr_epi8(9, 9, 9, 9, 0, 1, 9, 0, 9, 9, -1, -1, -1, -1, -1, -1);
-  const int wellFormed = int{length == 10} & int{lanesEqual(_mm_max_epu8(digits, largest), largest) == 0xffff};
-  const auto word = static_cast<uint64_t>(_mm_cvtsi128_si64(digits));
-  const uint64_t pairs = word * 10 + (word >> 8);
-  const auto pairAt = [&](int byte) { return static_cast<uint8_t>(pairs >> 8 * byte); };
-  const uint32_t day = (text[8] - '0') * 10 + text[9] - '0';
-  return dayNumber(wellFormed, pairAt(0) * 100 + pairAt(2), pairAt(5), day);
+int64_t mloadc_parse_zoned(const char *text, uint64_t length, const uint8_t *lastDigits) {
+  if (length - 1 > laneCount)
+    return notRecognised;
+  const Lanes digits = digitsBefore(text + length - 1, length - 1);
+  const uint32_t last = lastDigits[static_cast<uint8_t>(text[length - 1])];
+  return allDigits(digits) && last < 20 ? withSign(combineDigits(digits) * 10 + last % 10, last >= 10) : notRecognised;
+}
+
+int64_t mloadc_parse_date(const char *text, uint64_t length, const DateShape *shape) {
+  const Lanes span = loadLanes(shape->span.data());
+  const Lanes above = _mm_sub_epi8(loadLanes(text), loadLanes(shape->least.data()));
+  const int wellFormed = int{length == shape->width} & int{lanesEqual(_mm_max_epu8(above, span), span) == 0xffff};
+  const auto twoDigits = [&](size_t at) -> uint32_t {
+    return static_cast<uint8_t>((loadAs<uint16_t>(text + at) & 0x0f0f) * (10 << 8 | 1) >> 8);
+  };
+  return dayNumber(wellFormed, twoDigits(shape->yearAt) * 100 + twoDigits(shape->yearAt + 2), twoDigits(shape->monthAt),
+                   twoDigits(shape->dayAt));
 }
 
 int64_t mloadc_decode_integer(const char *bytes, int64_t width, int64_t bigEndian) {

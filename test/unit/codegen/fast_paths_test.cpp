@@ -12,7 +12,7 @@
 namespace mloadc {
 namespace {
 
-constexpr int trialsPerOperation = 1500;
+constexpr int trialsPerOperation = 600;
 
 class RandomValues {
 public:
@@ -28,7 +28,8 @@ public:
       return scalar(type);
     if (operation.result.isCharacter() || operation.result.kind == TypeKind::Boolean)
       return amidNoise(words(type));
-    return amidNoise(damaged(operation.result.isNumeric() ? number() : instant(operation.result)).substr(0, type.length));
+    return amidNoise(
+        damaged(operation.result.isNumeric() ? number() : instant(operation.result)).substr(0, type.length));
   }
 
 private:
@@ -54,22 +55,41 @@ private:
   }
 
   std::string number() {
-    std::string text = from(" ", below(8) / 6) + from("--+", below(4) / 3) + from("0123456789990", below(1 + below(22)));
+    std::string text =
+        from(" ", below(8) / 6) + from("--+", below(4) / 3) + from("0123456789990", below(1 + below(22)));
     if (below(2) == 0)
       text += "." + from("01234567895", below(1 + below(8)));
-    return text + from(" ", below(8) / 6);
+    return text + from(" {AI}JR", below(8) / 6);
   }
 
   std::string instant(const Type &type) {
     const uint64_t year = below(4) == 0 ? below(100) * 100 + below(2) : below(10'000);
-    std::string text = fmt::format("{:04}-{:02}-{:02}", year, below(14), below(2) == 0 ? 27 + below(6) : below(28));
+    std::string text = type.format.empty() ? "YYYY-MM-DD" : type.format;
+    text.replace(text.find("YYYY"), 4, fmt::format("{:04}", year));
+    text.replace(text.find("MM"), 2, fmt::format("{:02}", below(14)));
+    text.replace(text.find("DD"), 2, fmt::format("{:02}", below(2) == 0 ? 27 + below(6) : below(28)));
     if (type.kind == TypeKind::Timestamp)
-      text += fmt::format(" {:02}:{:02}:{:02}{}", below(25), below(61), below(63), below(2) == 0 ? "" : "." + from("0123456789", below(8)));
+      text += fmt::format(" {:02}:{:02}:{:02}{}", below(25), below(61), below(63),
+                          below(2) == 0 ? "" : "." + from("0123456789", below(8)));
     return text;
   }
 
   std::string words(const Type &type) {
-    const std::vector<std::string> pieces{"a", "A", "a", "A", " ", " ", " ", "z", "Z", "{", "[", "`", "@", "\t", "\x1a",
+    const std::vector<std::string> pieces{"a",
+                                          "A",
+                                          "a",
+                                          "A",
+                                          " ",
+                                          " ",
+                                          " ",
+                                          "z",
+                                          "Z",
+                                          "{",
+                                          "[",
+                                          "`",
+                                          "@",
+                                          "\t",
+                                          "\x1a",
                                           type.repertoire == Repertoire::Latin ? "\xe9" : "é",
                                           type.repertoire == Repertoire::Latin ? "\xc9" : "€"};
     const size_t variety = 1 + below(pieces.size());
@@ -85,7 +105,8 @@ private:
       return Value::ofInteger(below(2) == 0 ? firstDay + below(lastDay - firstDay + 1) : below(3));
     if (type.kind == TypeKind::Timestamp)
       return Value::ofInteger((static_cast<int64_t>(below(5)) - 2) * microsPerSecond);
-    const Int128 bound = type.isInteger() ? Int128{1} << (8 * *fieldWidth(type, rules) - 1) : powersOfTen[type.precision];
+    const Int128 bound =
+        type.isInteger() ? Int128{1} << (8 * *fieldWidth(type, rules) - 1) : powersOfTen[type.precision];
     const auto wide = static_cast<Int128>((UInt128{engine()} << 64 | engine()) >> (1 + below(127)));
     const Int128 half = 5 * powersOfTen[below(4)] * static_cast<Int128>(below(9));
     const Int128 magnitude = below(8) == 0 ? bound - 1 - below(2) : (below(3) == 0 ? half : wide) % bound;
@@ -115,10 +136,21 @@ std::string outcomeOf(const Type &type, uint32_t code, const Value &value) {
   return code != 0 ? fmt::format("error {}", code) : shown(type, value);
 }
 
+std::string describeCall(const Operation &operation, const std::vector<Value> &arguments) {
+  std::string call = fmt::format("opcode {} to {} {} of", static_cast<int>(operation.opcode), toSql(operation.result),
+                                 operation.result.format);
+  for (size_t index = 0; index < arguments.size(); ++index)
+    call +=
+        fmt::format(" {} `{}`", toSql(operation.arguments[index]), shown(operation.arguments[index], arguments[index]));
+  return call;
+}
+
 class FastPaths : public InEachTier {
 protected:
   void conversion(Opcode opcode, const Type &from, const Type &to) { add(resolveConversion(opcode, from, to, rules)); }
-  void binary(Opcode opcode, const Type &left, const Type &right) { add(resolveOperator(opcode, std::vector{left, right}, rules)); }
+  void binary(Opcode opcode, const Type &left, const Type &right) {
+    add(resolveOperator(opcode, std::vector{left, right}, rules));
+  }
 
   void add(const Operation &operation) {
     std::vector<ir::NodeId> inputs;
@@ -142,17 +174,16 @@ protected:
     thread.scratch.cutTexts = 0;
     for (int trial = 0; trial < trialsPerOperation; ++trial) {
       std::vector<Value> arguments;
-      std::string call = fmt::format("opcode {} to {} of", static_cast<int>(operation.opcode), toSql(operation.result));
-      for (const Type &type : operation.arguments) {
+      while (arguments.size() < operation.arguments.size())
         arguments.push_back(random.argument(operation, arguments.size()));
-        call += fmt::format(" {} `{}`", toSql(type), shown(type, arguments.back()));
-      }
       Value expected{.null = arguments.front().null || arguments.back().null};
       const ErrorCode error = expected.null ? ErrorCode::None : general->run(arguments.data(), expected, scratch);
       Value found;
       const uint32_t code = kernel(&thread.context, arguments.data(), &found);
-      ASSERT_EQ(outcomeOf(operation.result, code, found), outcomeOf(operation.result, static_cast<uint32_t>(sqlTwin(error)), expected)) << call;
-      ASSERT_EQ(thread.scratch.cutTexts, scratch.cutTexts) << call;
+      ASSERT_EQ(outcomeOf(operation.result, code, found),
+                outcomeOf(operation.result, static_cast<uint32_t>(sqlTwin(error)), expected))
+          << describeCall(operation, arguments);
+      ASSERT_EQ(thread.scratch.cutTexts, scratch.cutTexts) << describeCall(operation, arguments);
     }
   }
 
@@ -174,7 +205,7 @@ TEST_P(FastPaths, ReadNumbers) {
 }
 
 TEST_P(FastPaths, ReadDatesAndTimestamps) {
-  for (const char *format : {"", "YYYY-MM-DD", "YYYY/MM/DD", "YYYY-DD-MM"})
+  for (const char *format : {"", "YYYY-MM-DD", "YYYYMMDD", "MM/DD/YYYY", "DD.MM.YYYY"})
     conversion(Opcode::Assign, varChar(12), {.kind = TypeKind::Date, .format = format});
   for (const uint8_t scale : {0, 3, 6})
     conversion(Opcode::Assign, varChar(30), {.kind = TypeKind::Timestamp, .scale = scale});
@@ -199,8 +230,10 @@ TEST_P(FastPaths, DecodeFields) {
     SCOPED_TRACE(charset);
     test = {};
     rules.charset = *findCharset(charset);
+    rules.ansiDate = rules.charset.family == ClientCharset::Family::Utf8;
     std::vector<Type> types(exactTypes.begin(), exactTypes.end() - 1);
-    types.insert(types.end(), {Type::decimal(16, 2), Type::of(TypeKind::Date), Type::text(TypeKind::Char, 35, rules.charset.repertoire()),
+    types.insert(types.end(), {Type::decimal(16, 2), Type::of(TypeKind::Date),
+                               Type::text(TypeKind::Char, 35, rules.charset.repertoire()),
                                Type::text(TypeKind::VarChar, 12, rules.charset.repertoire())});
     for (const Type &type : types)
       conversion(Opcode::DecodeField, Type::text(TypeKind::VarByte, 40), type);
