@@ -56,6 +56,8 @@ bool SqliteError::meansDamage() const {
          code == SQLITE_IOERR_SHORT_READ || code == SQLITE_IOERR_CORRUPTFS;
 }
 
+bool SqliteError::meansFullDisk() const { return primaryCode(code) == SQLITE_FULL; }
+
 void SqliteStatement::Finalize::operator()(sqlite3_stmt *statement) const { sqlite3_finalize(statement); }
 
 void SqliteStatement::bind(int position, int64_t value) {

@@ -19,6 +19,7 @@ public:
   SqliteError(int code, std::string_view place, std::string_view detail);
   /// The file's content is at fault, or cannot be read.
   bool meansDamage() const;
+  bool meansFullDisk() const;
 
   int code; ///< SQLite's extended result code
 };

@@ -1,0 +1,194 @@
+#include "runtime/store/embedded/embedded_store.h"
+
+#include "runtime/store/embedded/table_change.h"
+#include "runtime/store/embedded/table_definition.h"
+#include "runtime/store/embedded/table_reader.h"
+#include "runtime/store/embedded/upkeep.h"
+#include "runtime/store/embedded/work_file.h"
+
+#include <fmt/core.h>
+
+namespace mloadc::embedded {
+namespace {
+
+// A job that commits again and again, as TPump does, must not wait for its end to be tidied.
+constexpr unsigned commitsBetweenCollections = 24;
+
+/// What a store and a transaction both answer, each from its own connection.
+template <typename Interface> class DictionaryQueries : public Interface {
+public:
+  std::optional<Table> findTable(const TableName &name) override {
+    std::optional<Object> object = connection()->find(name);
+    return object ? std::optional(std::move(object->table)) : std::nullopt;
+  }
+
+  std::vector<Table> allTables() override {
+    std::vector<Table> tables;
+    for (Object &object : connection()->all())
+      tables.push_back(std::move(object.table));
+    return tables;
+  }
+
+  std::optional<std::string> note(const TableName &table, std::string_view key) override {
+    return connection()->note(table, key);
+  }
+
+  std::map<std::string, std::string> notes(const TableName &table) override { return connection()->notes(table); }
+
+protected:
+  virtual std::shared_ptr<Dictionary> connection() = 0;
+};
+
+class DictionaryTransaction : public DictionaryQueries<Transaction> {
+public:
+  explicit DictionaryTransaction(std::shared_ptr<StoreFolder> store)
+      : folder(std::move(store)), dictionary(folder->dictionary()) {
+    dictionary->begin();
+  }
+
+  void createTable(Table table) override {
+    requireFreeName(table.name);
+    provideJournal(*dictionary, table);
+    Object object = newObject(std::move(table));
+    dictionary->insert(object);
+  }
+
+  void dropTable(const TableName &name) override { dictionary->remove(dictionary->requireId(name)); }
+
+  void renameTable(const TableName &from, const TableName &to) override {
+    Object object = dictionary->require(from);
+    requireFreeName(to);
+    object.table.name = to;
+    dictionary->update(object);
+  }
+
+  void alterTable(Table table, const std::vector<Constant> &added) override {
+    Object old = dictionary->require(table.name);
+    provideJournal(*dictionary, table);
+    if (!newFilePins)
+      newFilePins = folder->newLocks();
+    dictionary->update(alteredObject(std::move(old), std::move(table), added, dictionary->amps(), *newFilePins));
+  }
+
+  void setNote(const TableName &table, std::string_view key, std::string_view value) override {
+    dictionary->setNote(dictionary->requireId(table), key, value);
+  }
+
+  void eraseNote(const TableName &table, std::string_view key) override {
+    if (const auto id = dictionary->idOf(table))
+      dictionary->eraseNote(*id, key);
+  }
+
+  void checkpoint(Change &change) override { dynamic_cast<TableChange &>(change).saveCheckpoint(*dictionary); }
+  void publish(Change &change) override { dynamic_cast<TableChange &>(change).publish(*dictionary); }
+
+  void discardChange(const TableName &workTable) override {
+    if (const auto id = dictionary->idOf(workTable))
+      dictionary->eraseCheckpointsOfWorkTable(*id);
+  }
+
+  void commit() override {
+    folder->commit(*dictionary);
+    newFilePins.reset();
+  }
+
+private:
+  std::shared_ptr<Dictionary> connection() override { return dictionary; }
+
+  void requireFreeName(const TableName &name) {
+    if (dictionary->idOf(name))
+      throw DatabaseError(ErrorCode::TableExists, fmt::format("Table '{}' already exists.", name.text()));
+  }
+
+  std::shared_ptr<StoreFolder> folder;
+  std::shared_ptr<Dictionary> dictionary;
+  std::unique_ptr<LockSet> newFilePins;
+};
+
+class EmbeddedStore : public DictionaryQueries<Store> {
+public:
+  explicit EmbeddedStore(const StoreOptions &options) : folder(std::make_shared<StoreFolder>(options)) {}
+  EmbeddedStore(const EmbeddedStore &) = delete;
+  EmbeddedStore &operator=(const EmbeddedStore &) = delete;
+
+  ~EmbeddedStore() override {
+    try {
+      if (folder->recentCommits > 0)
+        collectGarbage(*folder);
+    } catch (const std::exception &) {
+      return; // The job's work is durable, and the next writer does this again.
+    }
+  }
+
+  std::unique_ptr<Transaction> begin() override { return std::make_unique<DictionaryTransaction>(folder); }
+
+  std::unique_ptr<Change> beginChange(const ChangeRequest &request) override {
+    if (folder->recentCommits >= commitsBetweenCollections) {
+      if (request.errorTable)
+        tidyTable(*folder, *request.errorTable);
+      tidyJournalOf(request.table);
+      collectGarbage(*folder);
+    }
+    return std::make_unique<TableChange>(*folder, request);
+  }
+
+  std::unique_ptr<Lock> lockTable(const TableName &name) override {
+    // A table that does not exist has nothing to guard; the statement that follows says that it is missing.
+    for (;;) {
+      std::unique_ptr<LockSet> locks = folder->newLocks();
+      const std::optional<uint64_t> id = connection()->idOf(name);
+      if (id)
+        locks->take(*id);
+      if (connection()->idOf(name) == id)
+        return locks;
+    }
+  }
+
+  std::unique_ptr<Lock> tryLock(std::string_view name) override {
+    std::unique_ptr<LockSet> locks = folder->newLocks();
+    return locks->tryTake(namedLockByte(fmt::format("job:{}", name))) ? std::move(locks) : nullptr;
+  }
+
+  std::unique_ptr<TableReader> read(const TableName &name) override { return makeTableReader(folder->pin(name)); }
+
+  std::unique_ptr<WorkFile> openWorkFile(const TableName &workTable) override {
+    return makeWorkFile(folder->pin(workTable));
+  }
+
+  AmpStatus amps() override {
+    const AmpMap map = connection()->amps();
+    AmpStatus status{.count = map.count()};
+    for (unsigned amp = 0; amp < map.count(); ++amp)
+      if (map.amps[amp].down)
+        status.down.push_back(amp);
+    return status;
+  }
+
+  void tidy(std::span<const TableName> tables) override {
+    if (!folder->exists())
+      return;
+    for (const TableName &name : tables) {
+      tidyTable(*folder, name);
+      tidyJournalOf(name);
+    }
+    collectGarbage(*folder);
+  }
+
+private:
+  std::shared_ptr<Dictionary> connection() override { return folder->dictionary(); }
+
+  void tidyJournalOf(const TableName &name) {
+    if (const std::optional<Table> table = findTable(name); table && table->journal)
+      tidyTable(*folder, *table->journal);
+  }
+
+  std::shared_ptr<StoreFolder> folder;
+};
+
+} // namespace
+
+std::unique_ptr<Store> openEmbeddedStore(const StoreOptions &options) {
+  return std::make_unique<EmbeddedStore>(options);
+}
+
+} // namespace mloadc::embedded

@@ -1,0 +1,50 @@
+// Plain files through SQLite's default VFS, so that the store has one seam for all its I/O.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+struct sqlite3_file;
+
+namespace mloadc::embedded {
+
+/// Failures are a SqliteError. For one thread at a time.
+class VfsFile {
+public:
+  enum class Access : uint8_t {
+    Read,
+    Write,    ///< creates the file if it is missing; the first `sync` also makes its name durable
+    Temporary ///< nameless, and gone when closed
+  };
+
+  VfsFile(std::string path, Access access);
+  VfsFile(const VfsFile &) = delete;
+  VfsFile &operator=(const VfsFile &) = delete;
+  ~VfsFile();
+
+  /// False if the file ends first; the rest of `out` is then zero.
+  bool read(uint64_t offset, std::span<char> out);
+  void write(uint64_t offset, std::string_view bytes);
+  void truncate(uint64_t size);
+  uint64_t size();
+  /// Asks the system to start writing these bytes out, so that a later `sync` is short. It promises nothing.
+  void startWriteback(uint64_t offset, uint64_t bytes);
+  void sync();
+
+private:
+  sqlite3_file *file() const { return reinterpret_cast<sqlite3_file *>(handle.get()); }
+  void check(int code) const;
+
+  std::string path;
+  std::unique_ptr<char[]> handle;
+  int writebackDescriptor = -1;
+};
+
+bool fileExists(const std::string &path);
+/// Not durable: a file that comes back after a power loss is collected again.
+void removeFile(const std::string &path);
+
+} // namespace mloadc::embedded

@@ -1,0 +1,157 @@
+// A work table's bytes are one plain file on one AMP, and with fallback a second on another. The file is created by
+// the first write. Its reader has the checksums, so a copy that is stale or short is merely one that fails them.
+#include "runtime/store/embedded/work_file.h"
+
+#include "runtime/store/embedded/vfs_file.h"
+#include "runtime/support/bytes.h"
+#include "runtime/support/interrupt.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mloadc::embedded {
+namespace {
+
+constexpr size_t workCopyBytes = size_t{1} << 20;
+constexpr size_t leastWritebackBytes = size_t{64} << 10;
+
+unsigned homeAmpOf(const HeldTable &workTable) { return workTable.table.id % workTable.amps.count(); }
+
+void copyFile(const std::string &from, const std::string &to) {
+  VfsFile source(from, VfsFile::Access::Read);
+  VfsFile target(to, VfsFile::Access::Write);
+  ByteBuffer buffer;
+  const uint64_t size = source.size();
+  for (uint64_t offset = 0; offset < size; offset += buffer.size()) {
+    throwIfInterrupted();
+    buffer.resize(std::min<uint64_t>(workCopyBytes, size - offset));
+    source.read(offset, {buffer.data(), buffer.size()});
+    target.write(offset, {buffer.data(), buffer.size()});
+  }
+  target.truncate(size);
+  target.sync();
+}
+
+/// Each thread that is at work on the file has a handle of its own.
+class WorkCopy {
+public:
+  WorkCopy(std::string path, std::string folder) : path(std::move(path)), folder(std::move(folder)) {}
+
+  template <typename Action> void use(Action action) {
+    std::unique_ptr<VfsFile> file;
+    if (const std::scoped_lock lock(mutex); !idle.empty()) {
+      file = std::move(idle.back());
+      idle.pop_back();
+    }
+    if (!file)
+      file = std::make_unique<VfsFile>(path, VfsFile::Access::Write);
+    action(*file);
+    const std::scoped_lock lock(mutex);
+    idle.push_back(std::move(file));
+  }
+
+  bool exists() {
+    const std::scoped_lock lock(mutex);
+    return !idle.empty() || fileExists(path);
+  }
+
+  const std::string path;
+  const std::string folder;
+  std::atomic<bool> lost = false;
+
+private:
+  std::mutex mutex;
+  std::vector<std::unique_ptr<VfsFile>> idle;
+};
+
+class AmpWorkFile : public WorkFile {
+public:
+  explicit AmpWorkFile(HeldTable workTable) : held(std::move(workTable)), amp(homeAmpOf(held)) {
+    const unsigned count = held.amps.copiesFor(held.table.fallback);
+    held.amps.requireUp(amp, count, held.table.name.text());
+    held.locks->pin(pinByteOf(held.table.id));
+    for (unsigned copy = 0; copy < count; ++copy)
+      if (held.amps.isUp(amp, copy))
+        copies.push_back(std::make_unique<WorkCopy>(held.amps.workPath(amp, copy, held.table.id),
+                                                    held.amps.folder(held.amps.holder(amp, copy))));
+    if (copies.size() == mostCopies && copies[0]->exists() != copies[1]->exists()) {
+      const size_t present = copies[0]->exists() ? 0 : 1;
+      copyFile(copies[present]->path, copies[1 - present]->path);
+    }
+  }
+
+  void write(uint64_t offset, std::string_view bytes, bool durable) override {
+    changeEach(true, [&](VfsFile &file) {
+      file.write(offset, bytes);
+      if (durable && bytes.size() >= leastWritebackBytes)
+        file.startWriteback(offset, bytes.size());
+    });
+  }
+
+  bool read(uint64_t offset, std::span<char> out, const std::function<bool()> &intact) override {
+    for (const auto &copy : copies) {
+      bool whole = false;
+      try {
+        if (copy->exists())
+          copy->use([&](VfsFile &file) { whole = file.read(offset, out); });
+      } catch (const SqliteError &) {
+        if (copy == copies.back())
+          throw;
+      }
+      if ((whole || out.empty()) && intact())
+        return true;
+    }
+    return false;
+  }
+
+  void truncate(uint64_t size) override {
+    changeEach(false, [&](VfsFile &file) { file.truncate(std::min(size, file.size())); });
+  }
+
+  void sync() override {
+    changeEach(false, [](VfsFile &file) { file.sync(); });
+  }
+
+private:
+  /// Gives up a copy whose AMP has lost its folder, as long as another is left.
+  template <typename Action> void changeEach(bool create, Action action) {
+    for (const auto &copy : copies)
+      try {
+        if (!copy->lost && (create || copy->exists()))
+          copy->use(action);
+      } catch (const SqliteError &) {
+        if (fileExists(copy->folder))
+          throw;
+        copy->lost = true;
+      }
+    if (std::ranges::all_of(copies, [](const auto &copy) { return copy->lost.load(); }))
+      throw JobError(fmt::format("AMP {} lost its folder while {} was written, and no other AMP has a copy", amp,
+                                 held.table.name.text()));
+  }
+
+  HeldTable held;
+  unsigned amp;
+  std::vector<std::unique_ptr<WorkCopy>> copies;
+};
+
+} // namespace
+
+std::unique_ptr<WorkFile> makeWorkFile(HeldTable workTable) {
+  return std::make_unique<AmpWorkFile>(std::move(workTable));
+}
+
+void refreshWorkFile(const HeldTable &workTable, unsigned returningAmp) {
+  const AmpMap &amps = workTable.amps;
+  const unsigned amp = homeAmpOf(workTable);
+  const uint64_t id = workTable.table.id;
+  if (amps.copiesFor(workTable.table.fallback) < mostCopies || !workTable.locks->tryTake(pinByteOf(id)))
+    return;
+  for (unsigned copy = 0; copy < mostCopies; ++copy) {
+    const std::string other = amps.workPath(amp, 1 - copy, id);
+    if (amps.holder(amp, copy) == returningAmp && amps.isUp(amp, 1 - copy) && fileExists(other))
+      copyFile(other, amps.workPath(amp, copy, id));
+  }
+}
+
+} // namespace mloadc::embedded

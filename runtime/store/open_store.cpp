@@ -1,0 +1,14 @@
+#include "runtime/store/embedded/embedded_store.h"
+#include "runtime/store/store.h"
+#include "runtime/support/errors.h"
+
+namespace mloadc {
+
+std::unique_ptr<Store> openStore(const StoreOptions &options) {
+  // The text is not repeated, since it may hold a password.
+  if (options.location.find("://") != std::string::npos)
+    throw JobError("the store must be a folder: a URL is not supported", UserError);
+  return embedded::openEmbeddedStore(options);
+}
+
+} // namespace mloadc
