@@ -33,7 +33,7 @@ using AttachCode = std::function<std::shared_ptr<KernelCode>(ir::Module, const K
 
 /// The source for `run`. It reads nothing before it is asked for it. An error in the script or a schema file comes
 /// as a step::Failure. `warn`, if set, gets each step's warnings as they are printed.
-std::unique_ptr<StepSource> openScript(ScriptOptions options, AttachCode attachCode,
+std::unique_ptr<StepSource> openScript(const ScriptOptions &options, AttachCode attachCode,
                                        std::function<void(const std::string &)> warn = {});
 
 enum class AheadPurpose : uint8_t {

@@ -41,9 +41,7 @@ bool SemaContext::refusesVariable(std::string_view text, SourceRange range, std:
   const std::vector<Placeholder> variables = placeholdersIn(text);
   if (variables.empty())
     return false;
-  const std::string &variable = variables.front().variable;
-  diagnostics.error(range, fmt::format("`&{}` has no value yet, but {} shapes the compiled code", variable, role))
-      .hint(fmt::format("give it now, with `-D {}=VALUE`", variable));
+  diagnostics.variableNeeded(range, variables.front().variable, role);
   return true;
 }
 

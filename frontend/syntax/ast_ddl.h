@@ -142,7 +142,7 @@ struct ReleaseMload {
 
 /// SQL that changes nothing here, such as GRANT.
 struct InertSql {
-  std::string what; ///< its first words, in upper case
+  std::string what; ///< its first word, in upper case
   std::vector<ObjectName> needs;
 };
 

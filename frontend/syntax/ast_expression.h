@@ -13,7 +13,7 @@
 namespace mloadc::ast {
 
 /// The deepest tree that the parser gives. A chain of AND, or of OR, is one level.
-inline constexpr unsigned maxNesting = 256;
+inline constexpr unsigned maxNesting = 1000;
 
 /// A name, a string or a path. Where it is optional, empty text means that it was left out.
 struct Name {

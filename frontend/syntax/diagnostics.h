@@ -27,7 +27,8 @@ struct SourcePlace {
   uint32_t line = 0; ///< 0 if there is no place
   uint32_t column = 0;
   uint32_t width = 1;
-  std::string lineText; ///< with any password hidden
+  std::string lineText;     ///< with any password hidden; only a part of a very long line
+  uint32_t caretOffset = 0; ///< the bytes of `lineText` before the place
 
   /// `file:line:column`
   std::string text() const;
@@ -43,6 +44,7 @@ struct Diagnostic {
   int returnCode = 8;               ///< what the job ends with, if this error ends it
   std::string missingDatabase = {}; ///< with `missingTable`, see `missing`
   std::string missingTable = {};
+  std::string neededVariable = {}; ///< see `Diagnostics::variableNeeded`
 
   Diagnostic &hint(std::string text);
   /// Adds "did you mean ...?" if one of `candidates` is near `name`.
@@ -61,6 +63,8 @@ public:
   /// The reference lasts as long as the diagnostic is here.
   Diagnostic &error(SourceRange range, std::string message);
   Diagnostic &warning(SourceRange range, std::string message);
+  /// The error for a variable that is left to run time, where the compiler needs its value. `role` is what it gives.
+  Diagnostic &variableNeeded(SourceRange range, const std::string &variable, std::string_view role);
   void add(Diagnostic diagnostic) { reported.push_back(std::move(diagnostic)); }
 
   /// Where a range without a place is reported: the statement being compiled.

@@ -17,10 +17,11 @@ ast::Expression parseExpression(std::string_view sql);
 /// One SQL statement. A view's `definitionSql` gives an ast::CreateView.
 ast::Statement parseStatement(std::string_view sql);
 
-enum class Grammar : uint8_t { Sql, MultiLoadCommand, FastLoadCommand };
+/// TPump's commands are in MultiLoad's grammar.
+enum class Grammar : uint8_t { Sql, MultiLoad, FastLoad };
 
 struct ParseRequest {
-  std::string_view text; ///< one statement, substituted, without its period and its semicolon
+  std::string_view text; ///< one statement as the script reader gives it: no comments, and no semicolon
   Grammar grammar = Grammar::Sql;
   uint32_t base = 0;   ///< the position of its first byte; 0 if it has no place
   bool strict = false; ///< refuse the loose spellings

@@ -1,0 +1,223 @@
+#include "frontend/syntax/antlr/tree_builder.h"
+
+#include <algorithm>
+
+namespace mloadc {
+namespace {
+
+ast::JoinKind joinKindOf(G::JoinContext *join) {
+  using enum ast::JoinKind;
+  return join->LEFT() ? Left : join->RIGHT() ? Right : join->FULL() ? Full : join->CROSS() ? Cross : Inner;
+}
+
+ast::Query combined(G::SetOperationContext *operation, ast::Query left, ast::Query right) {
+  using enum ast::Query::Kind;
+  ast::Query result{.kind = operation->UNION()       ? Union
+                            : operation->INTERSECT() ? Intersect
+                                                     : Except,
+                    .all = operation->ALL() != nullptr,
+                    .range = {left.range.begin, right.range.end}};
+  result.sides.push_back(std::move(left));
+  result.sides.push_back(std::move(right));
+  return result;
+}
+
+bool isPlainColumn(const ast::Expression &expression) {
+  return (expression.kind == ast::ExpressionKind::Column || expression.kind == ast::ExpressionKind::Placeholder) &&
+         expression.table.empty();
+}
+
+bool isColumnAndValue(const ast::Expression &expression) {
+  return expression.kind == ast::ExpressionKind::Operator && expression.opcode == Opcode::Equal &&
+         isPlainColumn(expression.operands.front());
+}
+
+ast::Name listedColumn(const ast::Expression &expression) {
+  if (expression.kind == ast::ExpressionKind::Placeholder)
+    throw SyntaxError{.range = expression.range, .variable = placeholdersIn(expression.text).front().variable};
+  if (isPlainColumn(expression))
+    return {expression.text, expression.range};
+  const char *hint = expression.kind == ast::ExpressionKind::Field     ? "a list of columns has no colons"
+                     : expression.kind == ast::ExpressionKind::Builtin ? "a reserved word needs double quotes"
+                                                                       : "";
+  throw SyntaxError{expression.range, "expected the name of a column", hint};
+}
+
+} // namespace
+
+/// INTERSECT binds more tightly than UNION and EXCEPT.
+template <typename Tree> ast::Query TreeBuilder::setOperations(Tree *tree, Rule *first) {
+  const std::vector<G::SetOperationContext *> operations = tree->setOperation();
+  const Nesting nesting(*this, tree, operations.size() + 1);
+  std::vector<std::pair<G::SetOperationContext *, ast::Query>> terms;
+  terms.emplace_back(nullptr, queryTerm(first));
+  for (G::SetOperationContext *operation : operations) {
+    ast::Query term = queryTerm(operation->queryTerm());
+    if (operation->INTERSECT())
+      terms.back().second = combined(operation, std::move(terms.back().second), std::move(term));
+    else
+      terms.emplace_back(operation, std::move(term));
+  }
+  ast::Query result = std::move(terms.front().second);
+  for (size_t at = 1; at < terms.size(); ++at)
+    result = combined(terms[at].first, std::move(result), std::move(terms[at].second));
+  if (tree->orderBy())
+    for (G::OrderItemContext *item : tree->orderBy()->orderItem())
+      result.orderBy.push_back({expression(item->expression()), item->DESC() != nullptr});
+  return result;
+}
+
+ast::Query TreeBuilder::queryTerm(Rule *tree) {
+  auto *term = dynamic_cast<G::QueryTermContext *>(tree);
+  if (term && term->query())
+    return setOperations(term->query(), term->query()->queryTerm());
+  return {.select = select(term ? term->select() : static_cast<G::SelectContext *>(tree)), .range = range(tree)};
+}
+
+std::shared_ptr<const ast::Query> TreeBuilder::query(G::QueryContext *tree) {
+  return std::make_shared<const ast::Query>(setOperations(tree, tree->queryTerm()));
+}
+
+std::shared_ptr<const ast::Query> TreeBuilder::query(G::SubqueryContext *tree) {
+  return std::make_shared<const ast::Query>(setOperations(tree, tree->select()));
+}
+
+ast::Select TreeBuilder::select(G::SelectContext *tree) {
+  ast::Select result{.distinct = tree->DISTINCT() != nullptr, .range = range(tree)};
+  if (tree->TOP())
+    result.top = count(tree->Digits()).value;
+  for (G::SelectItemContext *item : tree->selectItem())
+    result.items.push_back(selectItem(item));
+  result.from = tableList(tree->tableList());
+  result.where = where(tree->where());
+  for (G::ExpressionContext *group : tree->groups)
+    result.groupBy.push_back(expression(group));
+  if (tree->having)
+    result.having = expression(tree->having);
+  return result;
+}
+
+ast::SelectItem TreeBuilder::selectItem(G::SelectItemContext *tree) {
+  ast::SelectItem item{.alias = alias(tree->alias()), .range = range(tree)};
+  if (tree->objectName())
+    item.starOf = objectName(tree->objectName());
+  if (!tree->expression())
+    return item;
+  item.value = expression(tree->expression());
+  for (const Expression *phrase = &*item.value; item.alias.text.empty() && phrase->kind == ast::ExpressionKind::Convert;
+       phrase = &phrase->operands.front())
+    item.alias = phrase->type->named.value_or(ast::Name{});
+  return item;
+}
+
+std::optional<ast::Expression> TreeBuilder::where(G::WhereContext *tree) {
+  return tree ? std::optional(expression(tree->expression())) : std::nullopt;
+}
+
+std::vector<ast::TableSource> TreeBuilder::tableList(G::TableListContext *tree) {
+  std::vector<ast::TableSource> sources;
+  if (tree) {
+    const std::vector<G::TableReferenceContext *> references = tree->tableReference();
+    const Nesting nesting(*this, tree, references.size());
+    for (G::TableReferenceContext *reference : references)
+      sources.push_back(tableSource(reference));
+  }
+  return sources;
+}
+
+ast::TableSource TreeBuilder::tableSource(G::TableReferenceContext *tree) {
+  const std::vector<G::JoinContext *> joins = tree->join();
+  const Nesting nesting(*this, tree, joins.size());
+  ast::TableSource left = tableSource(tree->tablePrimary());
+  for (G::JoinContext *join : joins) {
+    ast::TableSource joined{.kind = ast::TableSource::Kind::Join, .range = range(join), .join = joinKindOf(join)};
+    joined.sides.push_back(std::move(left));
+    joined.sides.push_back(tableSource(join->tablePrimary()));
+    if (join->expression())
+      joined.on = expression(join->expression());
+    left = std::move(joined);
+  }
+  return left;
+}
+
+ast::TableSource TreeBuilder::tableSource(G::TablePrimaryContext *tree) {
+  if (tree->tableReference())
+    return tableSource(tree->tableReference());
+  ast::TableSource source{
+      .range = range(tree), .alias = alias(tree->alias()), .columnAliases = names(tree->nameList())};
+  if (tree->subquery()) {
+    source.kind = ast::TableSource::Kind::Derived;
+    source.query = query(tree->subquery());
+  } else {
+    source.table = objectName(tree->objectName());
+  }
+  return source;
+}
+
+std::vector<ast::Expression> TreeBuilder::valueList(G::ValueListContext *tree) {
+  const std::vector<G::ListedValueContext *> items = tree->listedValue();
+  if (!items.back()->expression())
+    throw SyntaxError{lexer.rangeOf(tree->stop), "expected a column or a value, but found `)`",
+                      items.size() > 1 ? "remove the comma before it" : ""};
+  std::vector<Expression> values;
+  values.reserve(items.size());
+  for (G::ListedValueContext *item : items)
+    values.push_back(item->expression()
+                         ? expression(item->expression())
+                         : Expression{.kind = ast::ExpressionKind::Default, .range = lexer.rangeOf(item->start)});
+  return values;
+}
+
+ast::Insert TreeBuilder::insert(G::InsertContext *tree) {
+  ast::Insert result{.table = objectName(tree->objectName()),
+                     .allFields = tree->DotStar() != nullptr,
+                     .defaultValues = tree->DEFAULT() != nullptr,
+                     .range = range(tree)};
+  std::vector<Expression> first = tree->first ? valueList(tree->first) : std::vector<Expression>();
+  if (tree->values || tree->query()) {
+    std::ranges::transform(first, std::back_inserter(result.columns), listedColumn);
+    if (tree->values)
+      result.values = valueList(tree->values);
+    else
+      result.query = query(tree->query());
+  } else if (std::ranges::all_of(first, isColumnAndValue)) {
+    for (Expression &pair : first) {
+      result.columns.push_back(listedColumn(pair.operands.front()));
+      result.values.push_back(std::move(pair.operands.back()));
+    }
+  } else {
+    result.values = std::move(first);
+  }
+  return result;
+}
+
+ast::Update TreeBuilder::update(G::UpdateContext *tree) {
+  ast::Update result{.table = objectName(tree->objectName()),
+                     .alias = alias(tree->alias()),
+                     .from = tableList(tree->tableList()),
+                     .range = range(tree)};
+  for (G::AssignmentContext *assignment : tree->assignment())
+    result.assignments.push_back({name(assignment->name()), expression(assignment->expression())});
+  result.where = where(tree->where());
+  if (tree->insert())
+    result.elseInsert = insert(tree->insert());
+  return result;
+}
+
+ast::Delete TreeBuilder::deletion(G::DeletionContext *tree) {
+  ast::Delete result{.from = tableList(tree->tableList()), .where = where(tree->where()), .range = range(tree)};
+  if (tree->objectName()) {
+    result.table = objectName(tree->objectName());
+    result.alias = alias(tree->alias());
+    return result;
+  }
+  if (result.from.front().kind != ast::TableSource::Kind::Table)
+    throw SyntaxError{result.from.front().range, "expected the table to delete from, without a join",
+                      "list the tables with commas, and put the join's condition in WHERE"};
+  result.table = result.from.front().table;
+  result.alias = result.from.front().alias;
+  result.from.erase(result.from.begin());
+  return result;
+}
+
+} // namespace mloadc

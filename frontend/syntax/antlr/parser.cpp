@@ -1,0 +1,90 @@
+#include "frontend/syntax/parser.h"
+
+#include "frontend/syntax/antlr/expectation.h"
+#include "frontend/syntax/antlr/tree_builder.h"
+#include "runtime/support/errors.h"
+
+#include <fmt/core.h>
+
+namespace mloadc {
+namespace {
+
+/// The parse tree of one statement, with all that it points into.
+class Parse {
+public:
+  explicit Parse(const ParseRequest &request)
+      : bytes(request.text), lexer(bytes, request), tokens(&lexer), parser(&tokens),
+        builder(lexer, tokens, request.strict) {
+    tokens.fill();
+    parser.removeErrorListeners();
+    parser.setErrorHandler(std::make_shared<antlr4::BailErrorStrategy>());
+  }
+
+  /// Prediction without context is far quicker, and is wrong only by refusing, so the full one is the second try.
+  template <typename Context> Context *match(Context *(G::*rule)(), size_t ruleIndex) {
+    using antlr4::atn::PredictionMode;
+    for (const PredictionMode mode : {PredictionMode::SLL, PredictionMode::LL}) {
+      parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(mode);
+      try {
+        return (parser.*rule)();
+      } catch (const antlr4::ParseCancellationException &) {
+        parser.reset();
+      }
+    }
+    throw explainMismatch(parser, ruleIndex, tokens.getTokens(), lexer);
+  }
+
+  ast::Expression expression() {
+    return builder.expression(match(&G::sqlExpression, G::RuleSqlExpression)->expression());
+  }
+
+  ast::Statement statement(Grammar grammar) {
+    if (grammar == Grammar::MultiLoad)
+      return builder.statement(match(&G::multiLoadStatement, G::RuleMultiLoadStatement));
+    if (grammar == Grammar::FastLoad)
+      return builder.statement(match(&G::fastLoadStatement, G::RuleFastLoadStatement));
+    return builder.statement(match(&G::sqlStatement, G::RuleSqlStatement));
+  }
+
+private:
+  ByteStream bytes;
+  StatementLexer lexer;
+  antlr4::CommonTokenStream tokens;
+  G parser;
+  TreeBuilder builder;
+};
+
+template <typename Reading> auto parseStoredSql(std::string_view sql, const Reading &read) {
+  try {
+    const ParseRequest request{.text = sql};
+    Parse parse(request);
+    return read(parse);
+  } catch (const SyntaxError &error) {
+    throw DatabaseError(ErrorCode::Syntax, fmt::format("in the stored SQL `{}`: {}", sql, error.message));
+  }
+}
+
+} // namespace
+
+ast::Expression parseExpression(std::string_view sql) {
+  return parseStoredSql(sql, [](Parse &parse) { return parse.expression(); });
+}
+
+ast::Statement parseStatement(std::string_view sql) {
+  return parseStoredSql(sql, [](Parse &parse) { return parse.statement(Grammar::Sql); });
+}
+
+std::optional<ast::Statement> parseScriptStatement(const ParseRequest &request, Diagnostics &diagnostics) {
+  try {
+    return Parse(request).statement(request.grammar);
+  } catch (const SyntaxError &error) {
+    Diagnostic &diagnostic = error.variable.empty()
+                                 ? diagnostics.error(error.range, error.message)
+                                 : diagnostics.variableNeeded(error.range, error.variable, "what stands here");
+    if (!error.hint.empty())
+      diagnostic.hint(error.hint);
+    return std::nullopt;
+  }
+}
+
+} // namespace mloadc

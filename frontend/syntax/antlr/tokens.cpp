@@ -1,0 +1,161 @@
+#include "frontend/syntax/antlr/tokens.h"
+
+#include "frontend/syntax/characters.h"
+#include "runtime/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace mloadc {
+namespace {
+
+constexpr size_t maxTokens = 200'000;
+constexpr size_t maxParentheses = 256;
+
+/// Reserved in SQL, but of no use in the conditions of FIELD and IMPORT, where they may name fields.
+constexpr std::string_view wordsOfSqlOnly =
+    "ALL ANY BY CHECK COLUMN CONSTRAINT CROSS DEFAULT DISTINCT EACH EXCEPT FOREIGN FULL GROUP HAVING INNER INSERT "
+    "INTERSECT INTO JOIN MINUS ON ORDER OUTER OVER PRIMARY QUALIFY SEL SOME TABLE UNION UNIQUE USER VALUES";
+
+struct Keywords {
+  std::vector<std::string> spellings;
+  std::unordered_map<std::string_view, size_t> types;
+
+  /// The keywords are the tokens that the lexer's grammar declares before its first rule.
+  Keywords() : spellings(G::Word) {
+    ByteStream nothing("");
+    const grammar::ScriptLexer lexer(&nothing);
+    for (size_t type = 1; type < G::Word; ++type) {
+      std::string &spelling = spellings[type] = lexer.getVocabulary().getSymbolicName(type);
+      if (spelling.ends_with('_'))
+        spelling.pop_back();
+      types.emplace(spelling, type);
+    }
+  }
+};
+
+const Keywords &keywords() {
+  static const Keywords table;
+  return table;
+}
+
+} // namespace
+
+std::string_view keywordSpelling(size_t tokenType) {
+  return tokenType < G::Word ? std::string_view(keywords().spellings[tokenType]) : std::string_view();
+}
+
+ByteStream::ByteStream(std::string_view bytes) : bytes(bytes) {
+  _data.resize(bytes.size());
+  std::ranges::transform(bytes, _data.begin(), [](unsigned char byte) { return byte; });
+}
+
+std::string ByteStream::getText(const antlr4::misc::Interval &interval) {
+  return std::string(bytes.substr(std::min<size_t>(interval.a, bytes.size()), interval.b - interval.a + 1));
+}
+
+StatementLexer::StatementLexer(ByteStream &stream, const ParseRequest &request)
+    : ScriptLexer(&stream), request(request) {
+  removeErrorListeners();
+}
+
+std::string_view StatementLexer::spelling(const Token *token) const {
+  return TextSpan{token->getStartIndex(), token->getStopIndex() + 1}.in(request.text);
+}
+
+SourceRange StatementLexer::rangeOf(const Token *first, const Token *last) const {
+  if (request.base == 0)
+    return {};
+  return {static_cast<uint32_t>(request.base + first->getStartIndex()),
+          static_cast<uint32_t>(request.base + last->getStopIndex() + 1)};
+}
+
+std::unique_ptr<Token> StatementLexer::nextToken() {
+  std::unique_ptr<Token> token = ScriptLexer::nextToken();
+  if (token->getType() == Token::EOF || (token->getType() == G::Period && wordsBefore == 0))
+    return token;
+  const std::string_view following = request.text.substr(skipBlanks(request.text, token->getStopIndex() + 1));
+  if (token->getType() == G::Word)
+    static_cast<antlr4::CommonToken &>(*token).setType(typeOfWord(spelling(token.get()), following));
+  const size_t type = token->getType();
+  if (wordsBefore == 0)
+    command = type;
+  enforceLimits(token.get());
+  if (type != G::Equals || mode != FileId)
+    setMode(modeAfter(type, following));
+  previous = type;
+  ++wordsBefore;
+  return token;
+}
+
+size_t StatementLexer::typeOfWord(std::string_view word, std::string_view following) const {
+  const auto found = keywords().types.find(upperCased(word));
+  if (found == keywords().types.end())
+    return G::Word;
+  const size_t type = found->second;
+  const bool beforeNumber = !following.empty() && isDigit(following.front());
+  // These are common names of columns, and what follows tells when they are meant as keywords.
+  if (((type == G::TOP || type == G::SAMPLE) && !beforeNumber) || (type == G::POSITION && !following.starts_with('(')))
+    return G::Word;
+  if ((command == G::FIELD || command == G::IMPORT) && isOneOf(word, wordsOfSqlOnly))
+    return G::Word;
+  return type;
+}
+
+size_t StatementLexer::modeAfter(size_t type, std::string_view following) const {
+  const std::string_view nextWord = wordAt(following, 0);
+  const auto pathIf = [](bool wanted) -> size_t { return wanted ? FileId : DEFAULT_MODE; };
+  switch (command) {
+  case G::LOG:
+    return wordsBefore > 0 || sameName(nextWord, "OFF") ? DEFAULT_MODE : size_t{RestOfCommand};
+  case G::LOGON:
+  case G::LOGDATA:
+  case G::OS:
+    return RestOfCommand;
+  case G::RUN: {
+    const std::string_view afterWord = following.substr(nextWord.size());
+    const bool saysFile = sameName(nextWord, "FILE") && afterWord.find_first_of("./\\-") != 0;
+    return pathIf(wordsBefore == 0 ? !saysFile : type == G::FILE_);
+  }
+  case G::AXSMOD:
+    return pathIf(wordsBefore == 0);
+  case G::ACCEPT:
+    return pathIf(type == G::FILE_ && wordsBefore > 1 && previous != G::Comma);
+  case G::DISPLAY:
+  case G::ROUTE:
+    return pathIf(type == G::FILE_);
+  case G::DEF:
+  case G::DEFINE:
+    return pathIf(type == G::Equals && (previous == G::FILE_ || previous == G::DDNAME || previous == G::INMOD));
+  case G::BEGIN:
+  case G::NOTIFY:
+    return pathIf((type == G::EXIT || type == G::EXIT64 || type == G::EXITEON) && !sameName(nextWord, "TEXT"));
+  case G::IMPORT:
+    if (type == G::USING && previous == G::Path)
+      return RoutineParameters;
+    return pathIf((type == G::INFILE || type == G::INMOD || type == G::AXSMOD || type == G::EFILE) &&
+                  previous != G::LAYOUT && previous != G::APPLY);
+  default:
+    return DEFAULT_MODE;
+  }
+}
+
+void StatementLexer::enforceLimits(const Token *token) {
+  const size_t type = token->getType();
+  // After a colon or a period, CASE and END are names.
+  const bool isKeyword = previous != G::Colon && previous != G::Period && previous != G::NO && previous != G::NAMED;
+  if (type == G::LeftParenthesis || (type == G::CASE && isKeyword))
+    ++nesting;
+  else if (nesting > 0 && (type == G::RightParenthesis || (type == G::END && isKeyword && previous != G::AS)))
+    --nesting;
+  if (nesting > maxParentheses)
+    throw SyntaxError{rangeOf(token),
+                      fmt::format("parentheses and CASE nest deeper than the limit of {}", maxParentheses)};
+  if (wordsBefore >= maxTokens)
+    throw SyntaxError{rangeOf(token),
+                      fmt::format("this statement is past the limit of {} words and symbols", maxTokens)};
+}
+
+} // namespace mloadc

@@ -1,0 +1,116 @@
+// SQL that defines objects, and the rest of the SQL that may stand between tasks.
+parser grammar Definitions;
+
+createTable
+  : (CREATE (SET | MULTISET)? TABLE | CT) objectName (',' tableOption)*
+    ('(' tableElement (',' tableElement)* ')' tableOrigin? | tableOrigin) (','? tableIndex)*
+  ;
+tableOrigin: AS (objectName | '(' query ')') WITH NO? DATA (AND NO? (STATISTICS | STATS | STAT))?;
+
+tableOption
+  : NO? FALLBACK PROTECTION?
+  | WITH JOURNAL TABLE '=' objectName
+  | (NO | DUAL | NOT? LOCAL)? (BEFORE | AFTER)? JOURNAL
+  | (DATABLOCKSIZE '=' Digits (BYTES | KBYTES | KILOBYTES)? | (MINIMUM | MAXIMUM | DEFAULT) DATABLOCKSIZE) IMMEDIATE?
+  | inertTableOption
+  ;
+inertTableOption
+  : NO? LOG
+  | (FREESPACE | MERGEBLOCKRATIO) '=' Digits PERCENT?
+  | (DEFAULT | NO) (FREESPACE | MERGEBLOCKRATIO)
+  | (CHECKSUM | BLOCKCOMPRESSION | BLOCKCOMPRESSIONALGORITHM | BLOCKCOMPRESSIONLEVEL) '=' (word | Digits)
+  | MAP '=' name (COLOCATE USING name)?
+  | WITH NO? CONCURRENT? ISOLATED LOADING (FOR (ALL | INSERT | NONE))?
+  ;
+
+tableElement: tableConstraint | columnDefinition;
+columnDefinition: name columnAttribute*;
+columnAttribute
+  : typePart
+  | NOT? NULL_
+  | DEFAULT constant
+  | WITH DEFAULT
+  | identity
+  | (CONSTRAINT name)? (PRIMARY KEY | UNIQUE | constraintBody)
+  | compression
+  ;
+constant: sign = ('+' | '-')? literal | builtin;
+compression
+  : COMPRESS (constant | '(' constant (',' constant)* ')' | USING objectName)?
+  | DECOMPRESS USING objectName
+  | NO COMPRESS
+  ;
+identity: GENERATED (ALWAYS | BY DEFAULT) AS IDENTITY ('(' (','? identityOption)+ ')')?;
+identityOption
+  : (START WITH | INCREMENT BY | MINVALUE | MAXVALUE) sign = ('+' | '-')? Digits
+  | NO (MINVALUE | MAXVALUE | CYCLE)
+  | CYCLE
+  ;
+
+tableConstraint: (CONSTRAINT name)? ((PRIMARY KEY | UNIQUE) nameList | (FOREIGN KEY nameList)? constraintBody);
+constraintBody: CHECK '(' expression ')' | REFERENCES (WITH NO? CHECK OPTION)? objectName nameList?;
+
+tableIndex
+  : UNIQUE? PRIMARY INDEX name? nameList
+  | NO PRIMARY INDEX
+  | secondaryIndex
+  | PARTITION BY ('(' partitionLevel (',' partitionLevel)* ')' | partitionLevel)
+  ;
+secondaryIndex: UNIQUE? INDEX name? ALL? nameList indexOrder?;
+indexOrder: ORDER BY (VALUES | HASH)? nameList?;
+partitionLevel: (COLUMN (NO? AUTO COMPRESS)? | expression) (ADD Digits)?;
+
+alterTable: ALTER TABLE objectName ','? (unsupportedAlteration rest | alteration (',' alteration)*);
+alteration
+  : tableOption
+  | ADD (tableConstraint | columnDefinition | '(' columnDefinition (',' columnDefinition)* ')')
+  | DROP name
+  | RENAME name (AS | TO) name
+  ;
+unsupportedAlteration: MODIFY | REVALIDATE | DROP (CONSTRAINT | CHECK | FOREIGN) | (ADD | DROP) RANGE BETWEEN;
+
+createIndex: CREATE secondaryIndex (',' secondaryIndex)* ON objectName;
+dropIndex: DROP INDEX (name | ALL? nameList) indexOrder? ON objectName;
+
+createView: (CREATE | REPLACE) VIEW objectName nameList? AS locking* query (WITH CHECK OPTION)?;
+
+// Objects that are recorded and never run. Only the tables that they are on matter.
+createRecorded
+  : (CREATE | REPLACE) MACRO objectName rest
+  | (CREATE | REPLACE) TRIGGER objectName (ENABLED | DISABLED)? (BEFORE | AFTER | INSTEAD OF)
+    (INSERT | DELETE | UPDATE (OF (nameList | name (',' name)*))?) ON subject = objectName rest
+  | CREATE HASH INDEX objectName (',' tableOption)* nameList ON subject = objectName rest
+  | CREATE JOIN INDEX objectName (',' tableOption)* AS query (','? tableIndex)*
+  ;
+
+objectKind: TABLE | VIEW | MACRO | TRIGGER | JOIN INDEX | HASH INDEX;
+dropObject: DROP objectKind objectName ALL?;
+renameObject: RENAME objectKind objectName (TO | AS) objectName;
+dropDatabase: (DROP | DELETE | DEL) (DATABASE | USER) name ALL?;
+setDatabase: (SET SESSION)? DATABASE name;
+releaseMload: RELEASE MLOAD objectName (',' objectName)* (IN APPLY)?;
+
+inertSql
+  : (COLLECT | DROP) SUMMARY? (STATISTICS | STATS | STAT) ((~ON)* ON)? objectName rest
+  | COMMENT ON? ((TABLE | VIEW | MACRO) objectName (AS | IS)? String | rest)
+  | SET QUERY_BAND '=' (String | NONE) UPDATE? FOR SESSION VOLATILE?
+  | SET SESSION (ACCOUNT rest | COLLATION (ASCII | HOST))
+  | (CREATE | MODIFY) (DATABASE | USER) rest
+  | (GRANT | REVOKE | GIVE | SET ROLE | CHECKPOINT name) rest
+  ;
+
+// What Teradata has and mloadc has not, so that it is refused by name.
+unsupportedSql: unsupportedStart rest;
+unsupportedStart
+  : MERGE | EXEC | EXECUTE | CALL | USING | WITH | EXPLAIN | BT | ET | COMMIT | ROLLBACK | ABORT
+  | (BEGIN | END) TRANSACTION
+  | (SHOW | HELP) objectKind
+  | CREATE (SET | MULTISET)? (VOLATILE | GLOBAL TEMPORARY) (SET | MULTISET)? TABLE
+  | (CREATE | REPLACE | ALTER | DROP) (PROCEDURE | FUNCTION | ROLE | PROFILE | RECURSIVE VIEW | ERROR TABLE)
+  | ALTER TRIGGER
+  | SET (SESSION (DATEFORM | COLLATION | CHARACTERISTICS) | TIME ZONE)
+  ;
+
+// Any tokens. It cannot start with what would continue a name or a list, which would make those hard to predict.
+rest: (~('.' | ',') restToken*)?;
+restToken: .;

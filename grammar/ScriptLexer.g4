@@ -1,0 +1,91 @@
+// The tokens of commands and SQL. A character is one byte of the script, whatever its encoding.
+//
+// Keywords have no rules: each Word is looked up among the token names below, in any letter case and without a final
+// underscore (frontend/syntax/tokens.cpp). That keeps the automaton small, which start-up time depends on. The same
+// file enters the modes, since a keyword such as FILE calls for one in some commands and is a plain name elsewhere.
+lexer grammar ScriptLexer;
+
+tokens {
+  ABORT, ACCEPT, ACCESS, ACCOUNT, ACQUISITION, ADD, AFTER, ALL, ALTER, ALWAYS, AMPCHECK, AND, ANSIDATE, ANY, APPEND,
+  APPLY, ARRAYSUPPORT, AS, ASC, ASCII, AUTO, AXSMOD, BEFORE, BEGIN, BETWEEN, BIGINT, BINARY, BLANKS, BLOCKCOMPRESSION,
+  BLOCKCOMPRESSIONALGORITHM, BLOCKCOMPRESSIONLEVEL, BOTH, BT, BY, BYTE, BYTEINT, BYTES, CALL, CASE, CASESPECIFIC,
+  CASE_N, CAST, CHAR, CHARACTER, CHARACTERISTICS, CHARSET, CHECK, CHECKPOINT, CHECKSUM, CLEAR, COLLATION, COLLECT,
+  COLOCATE, COLUMN, COMMENT, COMMIT, COMPRESS, CONCURRENT, CONSTRAINT, CONTINUEIF, CREATE, CROSS, CS, CT,
+  CURRENT_DATE, CURRENT_TIME, CURRENT_TIMESTAMP, CURRENT_USER, CYCLE, DATA, DATABASE, DATABLOCKSIZE, DATAENCRYPTION,
+  DATE, DATEFORM, DAY, DDNAME, DEC, DECIMAL, DECOMPRESS, DEF, DEFAULT, DEFINE, DEL, DELETE, DELIMITER, DESC, DISABLED,
+  DISPLAY, DISPLAY_ERRORS, DISTINCT, DML, DO, DOUBLE, DROP, DUAL, DUPLICATE, EACH, ECHO, EFILE, ELSE, ENABLED, END,
+  ENDIF, ENV, ENVIRONMENT, EOC, EQ, ERRLIMIT, ERROR, ERRORFILES, ERRORS, ERRORTABLE, ERRORTABLES, ESCAPE, ET, EXCEPT,
+  EXCLUSIVE, EXEC, EXECUTE, EXISTS, EXIT, EXIT64, EXITEON, EXPLAIN, EXTRA, EXTRACT, FALLBACK, FASTLOAD, FIELD, FILE_,
+  FILLER, FLOAT, FOR, FOREIGN, FORMAT, FORMATTED, FREE, FREESPACE, FROM, FULL, FUNCTION, GE, GENERATED, GIVE, GLOBAL,
+  GRANT, GRAPHIC, GROUP, GT, HASH, HAVING, HELP, HIGH, HOLD, HOST, HOUR, IDENTITY, IF, IGNORE, IMMEDIATE, IMPORT, IN,
+  INCREMENT, INDEX, INDICATORS, INFILE, INMOD, INNER, INS, INSERT, INSTEAD, INT, INTEGER, INTEGERDATE, INTERSECT,
+  INTERVAL, INTO, IS, ISOLATED, JOIN, JOURNAL, KBYTES, KEY, KILOBYTES, LABEL, LATENCY, LAYOUT, LE, LEADING, LEFT,
+  LIKE, LOAD, LOADING, LOCAL, LOCK, LOCKING, LOG, LOGDATA, LOGMECH, LOGOFF, LOGON, LOGTABLE, LONG, LOW, LT, MACRO,
+  MACRODB, MAP, MARK, MAXIMUM, MAXVALUE, MEDIUM, MERGE, MERGEBLOCKRATIO, MESSAGES, MINIMUM, MINUS, MINUTE, MINVALUE,
+  MISSING, MLOAD, MOD, MODE, MODIFY, MONTH, MSG, MULTISET, NAME, NAMED, NE, NO, NOATOMICUPSERT, NODROP, NOMONITOR,
+  NONE, NOSTOP, NOT, NOTIFY, NOWAIT, NULLIF, NULLS, NULL_, NUMBER, NUMERIC, OF, OFF, ON, OPTION, OPTIONAL, OR, ORDER,
+  OS, OUTER, OVER, PACK, PACKMAXIMUM, PARTITION, PAUSE, PERCENT, PERIOD, POSITION, PRECISION, PRIMARY, PROCEDURE,
+  PROFILE, PROTECTION, QUALIFY, QUERY_BAND, QUEUE, QUEUETABLE, QUIT, QUOTE, RANGE, RANGE_N, RATE, READ, REAL, RECORD,
+  RECURSIVE, REFERENCES, RELEASE, RENAME, REPLACE, RETRYTIMES, REVALIDATE, REVOKE, RIGHT, ROBUST, ROLE, ROLLBACK,
+  ROUTE, ROW, ROWS, RUN, SAMPLE, SECOND, SEL, SELECT, SERIALIZE, SERIALIZEON, SESSION, SESSIONS, SET, SHARE, SHOW,
+  SLEEP, SMALLINT, SOME, START, STAT, STATISTICS, STATS, SUBSTRING, SUMMARY, SYSTEM, TABLE, TABLES, TABLEWAIT,
+  TEMPORARY, TENACITY, TEXT, THEN, THRU, TIME, TIMESTAMP, TITLE, TO, TOP, TRAILING, TRANSACTION, TRIGGER, TRIM, UC,
+  ULTRA, UNFORMAT, UNFORMATTED, UNION, UNIQUE, UNKNOWN, UPD, UPDATE, UPPERCASE, USE, USER, USING, VALUES, VAR,
+  VARBYTE, VARCHAR, VARGRAPHIC, VARIABLE, VARTEXT, VARYING, VERSION, VERSIONS, VIEW, VOLATILE, WHEN, WHERE, WITH,
+  WORKTABLES, WRITE, YEAR, YES, ZONE
+}
+
+Word: WordStart (WordStart | [0-9])*;
+QuotedName: DoubleQuoted;
+HexString: '\'' [0-9a-fA-F]* '\'' [xX] ([bBcC] [fFvV]? | [iI] [1248]? | [nN])?;
+String: SingleQuoted;
+Digits: [0-9]+;
+Fraction: ([0-9]+ '.' [0-9]* | '.' [0-9]+) Exponent? | [0-9]+ Exponent;
+
+DotStar: '.' Blank* '*';
+Concatenation: '||' | '!!';
+Inequality: '<>' | '!=' | '^=' | '~=' | [nN] [oO] [tT] '=';
+LeftParenthesis: '(';
+RightParenthesis: ')';
+Comma: ',';
+Period: '.';
+Colon: ':';
+Semicolon: ';';
+Plus: '+';
+Dash: '-';
+Star: '*';
+Slash: '/';
+DoubleStar: '**';
+Equals: '=';
+Less: '<';
+LessOrEqual: '<=';
+Greater: '>';
+GreaterOrEqual: '>=';
+
+Blanks: Blank+ -> skip;
+Stray: .;
+
+fragment Blank: [ \t\r\n\f\u000B];
+// The two control characters enclose the placeholder of a variable that is left to run time.
+fragment WordStart: [a-zA-Z_$#\u0080-\u00FF\u0001\u0002];
+fragment Exponent: [eE] [+\-]? [0-9]+;
+fragment SingleQuoted: '\'' (~'\'' | '\'\'')* '\'';
+fragment DoubleQuoted: '"' (~'"' | '""')* '"';
+
+// A file's name, bare or quoted.
+mode FileId;
+FileIdBlanks: Blank+ -> skip;
+FileIdEquals: [=] -> type(Equals);
+Path: (SingleQuoted | DoubleQuoted | ~[ \t\r\n\f\u000B'"=] ~[ \t\r\n\f\u000B]*) -> mode(DEFAULT_MODE);
+FileIdStray: . -> type(Stray), mode(DEFAULT_MODE);
+
+// The rest of the command as it is: the text of LOGON, LOGDATA and OS.
+mode RestOfCommand;
+RestBlanks: Blank+ -> skip;
+RawText: ~[ \t\r\n\f\u000B] [\u0000-\u00FF]*;
+
+// What USING passes to an INMOD routine.
+mode RoutineParameters;
+ParameterBlanks: Blank+ -> skip;
+Parameters: '(' (SingleQuoted | DoubleQuoted | ~[)'"])* ')' -> type(RawText), mode(DEFAULT_MODE);
+ParameterStray: . -> type(Stray), mode(DEFAULT_MODE);
