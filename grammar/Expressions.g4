@@ -92,7 +92,8 @@ builtin: (CURRENT_TIME | CURRENT_TIMESTAMP) typeSize? | CURRENT_DATE | DATE | TI
 
 // `x (INTEGER)` converts the column x; it does not call a function x.
 reference: name ('.' word)* (conversion | arguments)?;
-arguments: '(' ('*' | (DISTINCT | ALL)? expression (',' expression)*)? ')';
+arguments: '(' ('*' | (DISTINCT | ALL)? expression (',' expression)* translation?)? ')';
+translation: USING word (WITH word)?;
 
 // Several expressions are a row, which only IN may test.
 parenthesized: '(' (subquery | expression (',' expression)*) ')' intervalQualifier?;
@@ -107,6 +108,7 @@ specialCall
   | POSITION '(' value IN value ')'
   | EXTRACT '(' word FROM value ')'
   | (LEFT | RIGHT | MOD) '(' value ',' value ')'
+  | END '(' value ')'
   ;
 
 partitionFunction

@@ -176,8 +176,13 @@ Checked RecordValues::read(const LayoutField &field, RecordFormat format) {
     return std::nullopt;
 
   const bool nullable = delimited || declared.header.indicators;
-  if (arrivesAsValue(type, delimited, context.rules.charset))
-    return builder.leaf(ir::NodeKind::FieldBytes, index, type, nullable);
+  if (arrivesAsValue(type, delimited, context.rules.charset)) {
+    const ir::NodeId item = builder.leaf(ir::NodeKind::FieldBytes, index, type, nullable);
+    // The reader decodes without judging, so a conversion must refuse what is no character of a UNICODE text.
+    return type.repertoire == Repertoire::Latin
+               ? item
+               : builder.call(resolveConversion(Opcode::Assign, type, type, context.rules), {item});
+  }
   return context.attempt<ir::NodeId>(field.syntax.range, [&] {
     const Type bytes = Type::text(TypeKind::VarByte, fieldWidth(type, context.rules).value_or(maxTypeLength));
     return builder.call(resolveConversion(Opcode::DecodeField, bytes, type, context.rules),

@@ -306,6 +306,9 @@ ast::Expression TreeBuilder::call(G::ReferenceContext *tree) {
   }
   result = withOperands(std::move(result), arguments->expression());
   result.distinct = arguments->DISTINCT() != nullptr;
+  if (G::TranslationContext *translation = arguments->translation())
+    for (G::WordContext *word : translation->word())
+      result.text += (word == translation->word(0) ? "_" : "_WITH_") + keyword(word->start);
   if (isOneOf(result.text, "MINIMUM MAXIMUM AVERAGE AVE"))
     result.text = result.text.starts_with('A') ? "AVG" : result.text.substr(0, 3);
   if (isOneOf(result.text, "COUNT SUM AVG MIN MAX")) {

@@ -23,7 +23,9 @@ public:
       char *start = scratch.allocate(ClientCodec::roomFor(text.size()));
       text = {start, graphic ? utf16ToUtf8(text, bigEndian, start) : codec.decode(text, start)};
     }
-    return graphic || codec.repertoire() == Repertoire::Unicode ? checkUtf8(text) : ErrorCode::None;
+    if (!graphic && codec.repertoire() == Repertoire::Latin)
+      return ErrorCode::None;
+    return text.find(substituteCharacter) == std::string_view::npos ? checkUtf8(text) : ErrorCode::Untranslatable;
   }
 
 private:

@@ -141,7 +141,8 @@ bool resolveDateArithmetic(Operation &operation) {
     throw DatabaseError(ErrorCode::BadDateTimeOperation,
                         "a difference of times needs its fields, as in `(a - b) DAY(4) TO SECOND`");
   const bool temporal = std::ranges::any_of(operands, [](const Type &type) { return type.kind >= TypeKind::Date; });
-  refuseOperands("calculate so with", operands, temporal ? ErrorCode::BadDateTimeOperation : ErrorCode::TypeMismatch);
+  refuseOperands("use this operator on", operands,
+                 temporal ? ErrorCode::BadDateTimeOperation : ErrorCode::TypeMismatch);
 }
 
 Operation resolveDifference(const Type &left, const Type &right, const Type &interval, const DataRules &) {
