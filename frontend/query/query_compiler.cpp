@@ -147,7 +147,9 @@ std::optional<QueryRows> QueryCompiler::setOperation(const ast::Query &operation
                  : subtract(rows, slots, *right, operation.kind == ast::Query::Kind::Intersect);
   left->product = {.sources = {operation.all ? rows : distinctRows(relations, rows, slots)}};
   for (size_t at = 0; at < slots.size(); ++at)
-    left->columns[at].value = relations.read(slots[at]);
+    // A NULL that is written as such suits a column of any type.
+    if (left->columns[at].value != right->columns[at].value || !relations.nodes.isNullConstant(left->columns[at].value))
+      left->columns[at].value = relations.read(slots[at]);
   return left;
 }
 

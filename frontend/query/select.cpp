@@ -232,7 +232,9 @@ private:
     const Slots slots = relations.project(rows, QueryRows{.columns = columns}.values());
     product = {.sources = {distinctRows(relations, rows, slots)}};
     for (size_t at = 0; at < slots.size(); ++at)
-      columns[at].value = relations.read(slots[at]);
+      // A NULL that is written as such suits a column of any type.
+      if (!nodes.isNullConstant(columns[at].value))
+        columns[at].value = relations.read(slots[at]);
   }
 
   void keepTop() {

@@ -80,11 +80,37 @@ DbcType dbcCodeAndSize(const Type &type) {
   return dbcPeriod(type);
 }
 
+/// The format of a type that has no FORMAT phrase, with its digits counted out, as DBC shows it.
+std::string dbcDefaultFormat(const Type &type) {
+  constexpr const char *integers[] = {"-(3)9", "-(5)9", "-(10)9", "-(19)9"};
+  if (type.isInteger())
+    return integers[static_cast<int>(type.kind) - static_cast<int>(TypeKind::ByteInt)];
+  if (type.isDecimal())
+    return type.floating ? "FN9"
+                         : std::string(type.precision - type.scale + 1, '-') + "." + std::string(type.scale, '9');
+  if (type.isCharacter() || type.isBytes())
+    return fmt::format("X({})", type.isBytes() ? 2 * type.length : type.length);
+  const std::string time =
+      "HH:MI:SS" + (type.scale > 0 ? fmt::format(".S({})", type.scale) : "") + (type.withZone ? "Z" : "");
+  switch (type.kind) {
+  case TypeKind::Float:
+    return "-9.99999999999999E-999";
+  case TypeKind::Date:
+    return DataRules().dateFormat;
+  case TypeKind::Time:
+    return time;
+  case TypeKind::Timestamp:
+    return "YYYY-MM-DDB" + time;
+  default:
+    return {};
+  }
+}
+
 } // namespace
 
 DbcType describeForDbc(const Type &type) {
   DbcType described = dbcCodeAndSize(type);
-  described.format = type.format;
+  described.format = type.format.empty() ? dbcDefaultFormat(type) : type.format;
   return described;
 }
 
