@@ -35,7 +35,7 @@ std::string shownField(const InputShape &shape, const Type &type, std::string_vi
 }
 
 /// The field at fault or, if there is no one such, the record.
-std::string shownContent(const InputShape &shape, const Rejection &rejection) {
+std::string shownContent(const InputShape &shape, const RejectedRow &rejection) {
   if (!rejection.hostData)
     return rejection.row;
   const std::string &hostData = *rejection.hostData;
@@ -50,7 +50,7 @@ std::string shownContent(const InputShape &shape, const Rejection &rejection) {
   return rejection.row.empty() ? shownInHex(hostData) : rejection.row;
 }
 
-void printRow(const Rejections &rejections, const InputShape &shape, const Rejection &rejection, std::FILE *out) {
+void printRow(const Rejections &rejections, const InputShape &shape, const RejectedRow &rejection, std::FILE *out) {
   // Without a record number, the file is known only if there was just one.
   std::string place = rejection.record != 0 || rejections.inputs.size() == 1 ? rejections.inputs[rejection.input].name()
                                                                              : "one of the inputs";
@@ -60,11 +60,11 @@ void printRow(const Rejections &rejections, const InputShape &shape, const Rejec
   fmt::print(out, "  {}{}{}\n", place, content.empty() ? "" : ": ", content);
 }
 
-std::vector<std::vector<const Rejection *>> groupedByCause(const std::vector<Rejection> &rows) {
-  std::map<std::pair<ErrorCode, std::string_view>, std::vector<const Rejection *>> causes;
-  for (const Rejection &row : rows)
+std::vector<std::vector<const RejectedRow *>> groupedByCause(const std::vector<RejectedRow> &rows) {
+  std::map<std::pair<ErrorCode, std::string_view>, std::vector<const RejectedRow *>> causes;
+  for (const RejectedRow &row : rows)
     causes[{row.code, row.column}].push_back(&row);
-  std::vector<std::vector<const Rejection *>> groups;
+  std::vector<std::vector<const RejectedRow *>> groups;
   groups.reserve(causes.size());
   for (auto &[cause, group] : causes)
     groups.push_back(std::move(group));
@@ -88,8 +88,8 @@ void printRejections(const Rejections &rejections, const TableName &target, size
   std::deque<InputShape> shapes;
   for (const RejectedInput &input : rejections.inputs)
     shapes.emplace_back(input.spec, input.rules, Framing::fromScriptAlone(input.spec, input.rules));
-  for (const std::vector<const Rejection *> &group : groupedByCause(rejections.rows)) {
-    const Rejection &first = *group.front();
+  for (const std::vector<const RejectedRow *> &group : groupedByCause(rejections.rows)) {
+    const RejectedRow &first = *group.front();
     fmt::print(out, "\n{}: {} (error {}{}{})\n", countOf(group.size(), "row"), describe(first.code),
                static_cast<unsigned>(first.code), first.column.empty() ? "" : ", in ", first.column);
     for (size_t row = 0; row < std::min(group.size(), rowsPerCause); ++row)

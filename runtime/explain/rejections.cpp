@@ -29,7 +29,7 @@ private:
   int64_t number(std::string_view name) const { return cell(name).value_or(Value()).low; }
   const ActionPlan *findAction(size_t import) const;
   size_t inputFor(size_t import);
-  void describeCause(Rejection &rejection, const ActionPlan *action) const;
+  void describeCause(RejectedRow &rejection, const ActionPlan *action) const;
   std::string describeRow(const std::string &faultyColumn) const;
 
   Store &store;
@@ -91,7 +91,7 @@ size_t ErrorTableReader::inputFor(size_t import) {
   return found.inputs.size() - 1;
 }
 
-void ErrorTableReader::describeCause(Rejection &rejection, const ActionPlan *action) const {
+void ErrorTableReader::describeCause(RejectedRow &rejection, const ActionPlan *action) const {
   const std::vector<FieldSpec> &fields = found.inputs[rejection.input].spec.fields;
   const int64_t code = number("ErrorCode") + number("DBCErrorCode");
   rejection.code = code == 0 ? ErrorCode::DuplicateKeyInsert : static_cast<ErrorCode>(code);
@@ -141,7 +141,7 @@ void ErrorTableReader::read(std::optional<uint16_t> target, std::optional<size_t
       const ActionPlan *action = findAction(import);
       if ((target && action && action->target != target) || (onlyImport && import != onlyImport))
         continue;
-      Rejection rejection{.input = inputFor(import), .record = static_cast<uint64_t>(number("SourceSeq"))};
+      RejectedRow rejection{.input = inputFor(import), .record = static_cast<uint64_t>(number("SourceSeq"))};
       describeCause(rejection, action);
       for (const std::string_view name : {"HostData", "DataParcel"})
         if (const std::optional<Value> bytes = cell(name))

@@ -24,7 +24,7 @@ struct RejectedInput {
   std::string name() const;
 };
 
-struct Rejection {
+struct RejectedRow {
   size_t input = 0;
   uint64_t record = 0; ///< 0 if it is unknown
   ErrorCode code = ErrorCode::None;
@@ -41,7 +41,7 @@ struct Rejection {
 struct Rejections {
   std::vector<TableName> errorTables;
   std::vector<RejectedInput> inputs;
-  std::vector<Rejection> rows;
+  std::vector<RejectedRow> rows;
 };
 
 /// `name` is a target, or one of its error tables. With `import`, from 0, the other imports' rows are left out.

@@ -11,8 +11,8 @@ namespace {
 
 /// The rows that wait for a record: by its number or, from FastLoad, by its content.
 struct WantedRecords {
-  std::multimap<uint64_t, Rejection *> byNumber;
-  std::multimap<std::string_view, Rejection *> byContent;
+  std::multimap<uint64_t, RejectedRow *> byNumber;
+  std::multimap<std::string_view, RejectedRow *> byContent;
 
   bool empty() const { return byNumber.empty() && byContent.empty(); }
 };
@@ -38,7 +38,7 @@ void matchRecord(const InputShape &shape, const RecordAssembler &records, uint64
     wanted.byContent.erase(match);
   }
   while (const auto entry = wanted.byNumber.extract(number)) {
-    Rejection &rejection = *entry.mapped();
+    RejectedRow &rejection = *entry.mapped();
     if (rejection.hostData && hostData ? *rejection.hostData != kept : !vouchedFor)
       continue;
     rejection.input = input;
@@ -74,7 +74,7 @@ void reread(RejectedInput &input, size_t index, WantedRecords &wanted) {
 void rereadInputs(Rejections &rejections) {
   for (size_t index = 0; index < rejections.inputs.size(); ++index) {
     WantedRecords wanted;
-    for (Rejection &rejection : rejections.rows) {
+    for (RejectedRow &rejection : rejections.rows) {
       if (rejection.record == 0 && rejection.hostData)
         wanted.byContent.emplace(*rejection.hostData, &rejection);
       else if (rejection.record != 0 && rejection.input == index)
@@ -86,7 +86,7 @@ void rereadInputs(Rejections &rejections) {
       rejections.inputs[index].unchanged = false;
     }
   }
-  std::ranges::stable_sort(rejections.rows, {}, [&](const Rejection &rejection) {
+  std::ranges::stable_sort(rejections.rows, {}, [&](const RejectedRow &rejection) {
     return std::tuple(rejections.inputs[rejection.input].import, rejection.input, rejection.record);
   });
 }

@@ -45,9 +45,10 @@ public:
       : input(input), file(file), shape(input.spec, input.rules, Framing::fromScriptAlone(input.spec, input.rules)) {}
 
   /// With all the rows of one record.
-  void write(std::span<const Rejection> rows) {
-    const auto withHostData = std::ranges::find_if(rows, [](const Rejection &row) { return row.hostData.has_value(); });
-    if (std::ranges::all_of(rows, &Rejection::applied))
+  void write(std::span<const RejectedRow> rows) {
+    const auto withHostData =
+        std::ranges::find_if(rows, [](const RejectedRow &row) { return row.hostData.has_value(); });
+    if (std::ranges::all_of(rows, &RejectedRow::applied))
       return;
     if (!rows.front().bytes.empty()) {
       file.write(rows.front().bytes);
@@ -111,7 +112,7 @@ bool writeRejectedRecords(const Rejections &rejections, const std::string &path,
   for (const RejectedInput &input : rejections.inputs)
     writers.emplace_back(input, file);
   for (auto first = rejections.rows.begin(); first != rejections.rows.end();) {
-    const auto last = std::find_if(first + 1, rejections.rows.end(), [&](const Rejection &row) {
+    const auto last = std::find_if(first + 1, rejections.rows.end(), [&](const RejectedRow &row) {
       return row.input != first->input || row.record != first->record || row.record == 0;
     });
     writers[first->input].write({first, last});

@@ -160,7 +160,7 @@ bool Acquisition::claim(Worker &worker) {
 
 void Acquisition::prepareRuns(Worker &worker) {
   for (size_t index = 0; index < setup.targets.size(); ++index) {
-    Target &target = setup.targets[index];
+    RunningTarget &target = setup.targets[index];
     target.work->prepare(worker.converter.workRows(index), WorkStream::Changes,
                          !target.table.primaryIndex.columns.empty(), worker.runs[index]);
   }

@@ -180,7 +180,7 @@ void PhasedTask::checkpointAcquisition() {
 PhasedTask::Changes PhasedTask::writeAcquisitionErrors() {
   Changes changes(targets.size());
   for (size_t index = 0; index < targets.size(); ++index) {
-    const Target &target = targets[index];
+    const RunningTarget &target = targets[index];
     const uint64_t rows = target.work->rowCount(WorkStream::Rejects);
     if (rows == 0 && (!task.resumed || store.read(target.plan.acquisitionErrors)->rowCount() == 0))
       continue;
@@ -259,7 +259,7 @@ std::optional<std::string> PhasedTask::apply() {
 PhasedTask::Changes PhasedTask::lockTargets(bool again) {
   Changes changes(targets.size());
   for (const size_t index : lockingOrder(targets)) {
-    const Target &target = targets[index];
+    const RunningTarget &target = targets[index];
     ChangeRequest request =
         budget.request(target.plan.table, plan.purge ? 0 : target.work->rowCount(WorkStream::Changes), again);
     if (!again) {
@@ -286,7 +286,7 @@ void PhasedTask::enterApplication(const Changes &applied) {
 void PhasedTask::applyTarget(size_t index, Change &change, const Pacing &pacing, bool again) {
   if (plan.purge)
     return purgeTarget(change, pacing);
-  const Target &target = targets[index];
+  const RunningTarget &target = targets[index];
   const ApplicationErrorRows errorRows(plan.kind, target.plan, target.table);
   const bool fastLoad = plan.kind == TaskKind::FastLoad;
   ApplyJob job{.work = *target.work,
@@ -309,7 +309,7 @@ void PhasedTask::applyTarget(size_t index, Change &change, const Pacing &pacing,
 }
 
 void PhasedTask::purgeTarget(Change &change, const Pacing &pacing) {
-  const Target &target = targets.front();
+  const RunningTarget &target = targets.front();
   ByteBuffer workRow;
   target.work->forEachRow(WorkStream::Changes, [&](uint32_t, RowView row) { workRow.append(row.data(), row.size()); });
   const char *values = workRow.empty() ? nullptr : WorkRow(workRow.data()).image();
@@ -355,7 +355,7 @@ void PhasedTask::cleanUp() {
   observer.applied(state.statistics);
   enter(Phase::Cleanup);
   std::vector<TableName> changed;
-  for (Target &target : targets) {
+  for (RunningTarget &target : targets) {
     target.work.reset();
     changed.push_back(target.plan.table);
   }

@@ -127,7 +127,7 @@ private:
       const uint64_t readBefore = counts.read;
       const uint64_t rejectedBefore = state.rejectedRecords;
       RetainedMemory memory(budget.retainedBytes / 2);
-      for (Target &target : targets)
+      for (RunningTarget &target : targets)
         target.work.emplace(std::make_unique<TemporaryFile>(), "of a batch", &memory);
       ended = acquisition.read(stretch);
       const Clock::time_point acquired = account(Phase::Acquisition, start);
@@ -208,7 +208,7 @@ private:
 
   RowCounts applyBatch(size_t index, Change &change, const Acquisition &acquisition, RowChanges &errors,
                        RetainedMemory &memory) {
-    const Target &target = targets[index];
+    const RunningTarget &target = targets[index];
     if (const std::optional<std::string> difference = firstDifference(target.table, change.table()))
       throw JobError(fmt::format("{} was altered while the task ran: {}", target.table.name.text(), *difference));
     ApplyJob job{.work = *target.work, .kernels = &*kernels, .policy = {.markExtraRows = true}};

@@ -12,8 +12,8 @@
 namespace mloadc {
 
 /// A target of a running task.
-struct Target {
-  Target(Store &store, TaskKind kind, TargetPlan names, Table definition, int64_t clockMicros)
+struct RunningTarget {
+  RunningTarget(Store &store, TaskKind kind, TargetPlan names, Table definition, int64_t clockMicros)
       : plan(std::move(names)), table(std::move(definition)), errorRows(kind, table, clockMicros),
         identity(store, table) {}
 
@@ -24,7 +24,7 @@ struct Target {
   std::optional<WorkTable> work;
 };
 
-using Targets = std::deque<Target>;
+using Targets = std::deque<RunningTarget>;
 
 /// Their indexes by name. Every task takes write locks in this order, so that none waits for another in a circle.
 inline std::vector<size_t> lockingOrder(const Targets &targets) {
