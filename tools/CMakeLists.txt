@@ -10,6 +10,7 @@ mloadc_component(tools_commands mloadc
   check_command.cpp
   drop_in.cpp
   dump_command.cpp
+  estimate_command.cpp
   errors_command.cpp
   export_command.cpp
   main.cpp

@@ -9,6 +9,7 @@ void addRunCommand(Command &program);
 void addBuildCommand(Command &program);
 void addCheckCommand(Command &program);
 void addDumpCommand(Command &program);
+void addEstimateCommand(Command &program);
 void addSqlCommand(Command &program);
 void addExportCommand(Command &program);
 void addErrorsCommand(Command &program);

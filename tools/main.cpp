@@ -13,6 +13,7 @@ void declareCommands(Command &program) {
   addBuildCommand(program);
   addCheckCommand(program);
   addDumpCommand(program);
+  addEstimateCommand(program);
   addSqlCommand(program);
   addExportCommand(program);
   addErrorsCommand(program);

@@ -53,7 +53,8 @@ public:
     llvm::Value *numbers = builder.load(builder.getPtrTy(), batch, offsetof(RecordBatch, numbers), "numbers");
     CountedLoop loop(builder, builder.loadUnsigned(4, batch, offsetof(RecordBatch, count), "count"), "record");
     index = loop.index();
-    llvm::Value *number = builder.load(builder.getInt32Ty(), builder.CreateGEP(builder.getInt32Ty(), numbers, index), 0);
+    llvm::Value *number =
+        builder.load(builder.getInt32Ty(), builder.CreateGEP(builder.getInt32Ty(), numbers, index), 0);
     builder.store(number, builder.context(), offsetof(KernelContext, record));
 
     FailureScope failures(builder);
@@ -87,7 +88,8 @@ private:
     if (condition == builder.getFalse())
       return;
     llvm::Value *before = builder.load(builder.getInt64Ty(), builder.context(), counter);
-    builder.store(builder.CreateAdd(before, builder.CreateZExt(condition, builder.getInt64Ty())), builder.context(), counter);
+    builder.store(builder.CreateAdd(before, builder.CreateZExt(condition, builder.getInt64Ty())), builder.context(),
+                  counter);
   }
 
   void rejectOnFailure(const FailureExit &exit, std::span<const uint16_t> actions, llvm::BasicBlock *then) {
@@ -180,8 +182,9 @@ private:
   llvm::Value *reserve(uint16_t target, uint64_t rowBytes) {
     llvm::Value *bytes = builder.getInt64(sizeof(WorkHeader) + rowBytes + sizeof(WorkFailure));
     llvm::Value *output = outputOf(target);
-    llvm::Value *room = builder.CreateSub(builder.load(builder.getInt64Ty(), output, offsetof(WorkOutput, end)),
-                                          builder.load(builder.getInt64Ty(), output, offsetof(WorkOutput, cursor)), "room");
+    llvm::Value *room =
+        builder.CreateSub(builder.load(builder.getInt64Ty(), output, offsetof(WorkOutput, end)),
+                          builder.load(builder.getInt64Ty(), output, offsetof(WorkOutput, cursor)), "room");
     llvm::BasicBlock *full = builder.newBlock("reserve");
     llvm::BasicBlock *ready = builder.newBlock("action");
     builder.branchRarely(builder.CreateICmpULT(room, bytes), full, ready);
@@ -224,20 +227,22 @@ private:
     builder.call("mloadc_note_failure", {failure, exit.code, exit.column}, builder.getVoidTy());
   }
 
-  llvm::Value *hasFailed() { return builder.CreateIsNotNull(builder.load(builder.getInt32Ty(), failure, 0), "has.failed"); }
+  llvm::Value *hasFailed() {
+    return builder.CreateIsNotNull(builder.load(builder.getInt32Ty(), failure, 0), "has.failed");
+  }
 
   void emitChecks(const ir::Action &action, bool deferred) {
-    if (action.checks.empty())
+    expressions.share(action.checks);
+    for (const ir::Check &check : action.checks)
+      if (check.stage == ir::Stage::Acquisition)
+        expressions.enforce(check);
+    if (!deferred || action.checks.empty())
       return;
     llvm::BasicBlock *checked = builder.newBlock("checked");
-    if (deferred)
-      builder.leaveIf(hasFailed(), checked, "checks");
-    expressions.share(action.checks);
+    builder.leaveIf(hasFailed(), checked, "checks");
     for (const ir::Check &check : action.checks) {
-      if (check.stage == ir::Stage::Acquisition) {
-        expressions.enforce(check);
+      if (check.stage == ir::Stage::Acquisition)
         continue;
-      }
       FailureScope failures(builder);
       expressions.enforce(check);
       if (const FailureExit &exit = failures.close(); exit.block) {

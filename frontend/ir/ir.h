@@ -75,7 +75,8 @@ struct WorkShape {
   std::vector<std::string> columnNames; ///< for dumps
 };
 
-/// Makes one work row. Cells are computed in order, the image first; then the checks, unless a cell has failed.
+/// Makes one work row. Cells are computed in order, the image first; then the checks, of which those of
+/// Stage::Application are skipped if a cell has failed.
 struct Action {
   uint16_t index = 0; ///< in `ImportPlan::actions`
   uint16_t target = 0;

@@ -47,7 +47,7 @@ ir::NodeId ExpressionChecker::converted(ir::NodeId value, const Type &type, Opco
   if (!from.isCharacter() || type.isCharacter())
     return builder.convert(value, type, opcode);
   Type readAs = type;
-  if (!formatInStatement && hasFormatPhrase(value))
+  if (!formatInStatement && carriesReadingFormat(from))
     readAs.format = from.format;
   else if (!formatInStatement && type.kind == TypeKind::Date && context.rules.ansiDate)
     readAs.format = isoDateFormat;
@@ -56,12 +56,6 @@ ir::NodeId ExpressionChecker::converted(ir::NodeId value, const Type &type, Opco
   if (builder.kindOf(result) != ir::NodeKind::Constant)
     warnOfTwoDigitYear(from, readAs, range);
   return builder.retype(result, type);
-}
-
-/// As in `:sold (FORMAT 'YYYYMMDD')`. A format of X's is one for showing text.
-bool ExpressionChecker::hasFormatPhrase(ir::NodeId value) const {
-  const Type type = builder.typeOf(value);
-  return type.isCharacter() && !type.format.empty() && type.format.find_first_of("Xx") == std::string::npos;
 }
 
 void ExpressionChecker::warnOfTwoDigitYear(const Type &from, const Type &to, SourceRange range) const {

@@ -1,6 +1,7 @@
 #include "frontend/sema/expression.h"
 
 #include "frontend/sema/types.h"
+#include "runtime/values/formats.h"
 
 #include <fmt/core.h>
 
@@ -205,7 +206,9 @@ Checked ExpressionChecker::compare(Opcode opcode, Checked left, Checked right, S
     const Type type = builder.typeOf(other);
     if (builder.isNullConstant(side))
       return builder.null(type);
-    return hasFormatPhrase(side) && !type.isCharacter() ? converted(side, type, Opcode::Assign, range) : side;
+    return carriesReadingFormat(builder.typeOf(side)) && !type.isCharacter()
+               ? converted(side, type, Opcode::Assign, range)
+               : side;
   };
   return context.attempt<ir::NodeId>(
       range, [&] { return builder.operate(opcode, {suitedTo(*left, *right), suitedTo(*right, *left)}); });

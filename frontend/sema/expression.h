@@ -61,7 +61,6 @@ private:
   Checked conversion(const ast::Expression &expression);
   ir::NodeId converted(ir::NodeId value, const Type &type, Opcode opcode, SourceRange range,
                        bool formatInStatement = false);
-  bool hasFormatPhrase(ir::NodeId value) const;
   void warnOfTwoDigitYear(const Type &from, const Type &to, SourceRange range) const;
   bool refusesAsText(ir::NodeId value, SourceRange range) const;
 

@@ -2,10 +2,9 @@
 #include "frontend/sema/expression.h"
 #include "frontend/sema/types.h"
 #include "runtime/plan/template.h"
+#include "runtime/values/interval.h"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace mloadc {
 namespace {
@@ -15,19 +14,8 @@ constexpr uint32_t maxTextParameter = 4000;
 constexpr uint32_t maxUserName = 128;
 
 Type textParameterType(uint32_t length, const DataRules &rules) {
-  Type type = textLiteral("\xc3\xa9", rules).type; // any text is of the repertoire of this one, which is not ASCII
-  type.length = length;
-  return type;
-}
-
-/// An interval literal that states no precision has that of its text.
-ast::TypeName sizedByText(ast::TypeName name, std::string_view text) {
-  if (name.kind != TypeKind::Interval || name.size)
-    return name;
-  text.remove_prefix(std::min(text.find_first_not_of("+- "), text.size()));
-  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  name.size = placeholdersIn(text).empty() ? std::clamp<uint32_t>(digits, 1, 4) : 4;
-  return name;
+  const bool latin = rules.charset.family == ClientCharset::Family::Latin;
+  return Type::text(TypeKind::VarChar, length, latin ? Repertoire::Latin : Repertoire::Unicode);
 }
 
 ir::NodeId clockReading(ir::Builder &builder, TypeKind kind, uint8_t scale) {
@@ -73,7 +61,7 @@ ir::NodeId ExpressionChecker::text(const std::string &bytes) {
 }
 
 Checked ExpressionChecker::typed(const ast::Expression &literal, const Type *usage) {
-  std::optional<Type> type = resolveType(sizedByText(*literal.type->name, literal.text), context);
+  std::optional<Type> type = resolveType(*literal.type->name, context);
   if (!type)
     return std::nullopt;
   return context.attempt<ir::NodeId>(literal.range, [&] {
@@ -83,6 +71,8 @@ Checked ExpressionChecker::typed(const ast::Expression &literal, const Type *usa
       type->scale = usage->scale;
       type->withZone = usage->withZone;
     }
+    if (type->kind == TypeKind::Interval)
+      type->precision = maxIntervalDigits;
     Type readAs = *type;
     if (type->kind == TypeKind::Date)
       readAs.format = "YYYY-MM-DD";

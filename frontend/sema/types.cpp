@@ -1,6 +1,7 @@
 #include "frontend/sema/types.h"
 
 #include "runtime/values/formats.h"
+#include "runtime/values/interval.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +10,6 @@ namespace {
 
 constexpr uint32_t maxDecimalDigits = 38;
 constexpr uint32_t maxFractionDigits = 6;
-constexpr uint32_t maxIntervalDigits = 4;
 
 /// The number as written, or its default.
 uint32_t boundedSize(std::optional<uint32_t> written, uint32_t fallback, uint32_t least, uint32_t most,

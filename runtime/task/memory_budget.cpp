@@ -19,6 +19,15 @@ constexpr uint64_t largestChunkBytes = 256 * mebibyte;
 
 } // namespace
 
+// Writing the work table would add half to the time of a first load, and protects nothing but that time. It
+// is skipped where no checkpoint was asked for, unless the load is so small that it costs nothing.
+bool mayRetainWorkRows(const TaskPlan &plan, uint64_t inputBytes) {
+  constexpr uint64_t leastInputBytes = 8 * mebibyte;
+  const TaskOptions &options = plan.options;
+  return inputBytes >= leastInputBytes && !plan.purge && options.checkpointRecords == 0 && !options.pauseAfterImports &&
+         options.endLoading;
+}
+
 MemoryBudget::MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain) {
   const uint64_t memory = std::max(resources.memoryBytes, 256 * kibibyte);
   threads = static_cast<unsigned>(std::clamp<uint64_t>(memory / (256 * kibibyte), 1, std::max(resources.threads, 1U)));

@@ -8,6 +8,9 @@
 
 namespace mloadc {
 
+/// Whether a task whose targets are empty may keep its work rows in memory.
+bool mayRetainWorkRows(const TaskPlan &plan, uint64_t inputBytes);
+
 struct MemoryBudget {
   /// `retain` says that work rows are kept in memory for as long as they fit.
   MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain);

@@ -31,13 +31,8 @@ PhasedTask::PhasedTask(ClaimedTask claimed, const TaskEnvironment &environment)
     targets.emplace_back(store, plan.kind, target, existingTable(store, target.table), state.session.clockMicros);
 }
 
-// Writing the work table would add half to the time of a first load, and protects nothing but that time. It
-// is skipped where no checkpoint was asked for, unless the load is so small that it costs nothing.
 bool PhasedTask::mayApplyDirectly() const {
-  constexpr uint64_t leastInputBytes = 8 << 20;
-  const TaskOptions &options = plan.options;
-  if (inputBytes < leastInputBytes || plan.purge || task.phase != Phase::Acquisition || !state.imports.empty() ||
-      options.checkpointRecords != 0 || options.pauseAfterImports || !options.endLoading ||
+  if (!mayRetainWorkRows(plan, inputBytes) || task.phase != Phase::Acquisition || !state.imports.empty() ||
       killIsPlannedIn(Phase::Acquisition))
     return false;
   return std::ranges::all_of(plan.targets, [&](const TargetPlan &target) {

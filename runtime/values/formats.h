@@ -16,6 +16,9 @@ bool readsPlainNumbers(const Type &type);
 /// Whether the format that reads this type has a year of two digits, which the century break completes.
 bool hasTwoDigitYear(const Type &type, const DataRules &rules);
 
+/// Whether this is text with the FORMAT of what it will be read as, as in `:sold (FORMAT 'YYYYMMDD')`.
+bool carriesReadingFormat(const Type &type);
+
 /// Throws a DatabaseError if the type cannot have its FORMAT.
 void checkFormat(const Type &type, const DataRules &rules);
 

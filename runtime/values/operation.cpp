@@ -10,12 +10,12 @@ namespace {
 
 bool isComparisonOpcode(Opcode opcode) { return opcode >= Opcode::Equal && opcode <= Opcode::GreaterOrEqual; }
 
-/// In `:day (FORMAT 'YYYYMMDD')` a text carries the format that it is to be read by. `X(n)` only displays one.
+} // namespace
+
+// `X(n)` only displays a text.
 bool carriesReadingFormat(const Type &type) {
   return type.isCharacter() && !type.format.empty() && type.format.front() != 'X' && type.format.front() != 'x';
 }
-
-} // namespace
 
 Operation resolveConversion(Opcode opcode, const Type &from, const Type &to, const DataRules &rules) {
   Operation operation{.opcode = opcode, .result = to, .arguments = {from}};

@@ -20,10 +20,6 @@ namespace mloadc::embedded {
 namespace {
 
 constexpr uint64_t aboveAllHashes = uint64_t{1} << 32;
-constexpr size_t mostBlockRows = 4096;
-// A patch may add an eighth of its base's rows, and delete a third of them.
-constexpr size_t patchAddsOneIn = 8;
-constexpr size_t patchDeletesOneIn = 3;
 
 size_t entryOf(RowHandle handle) { return handle >> 32; }
 uint32_t rowOf(RowHandle handle) { return static_cast<uint32_t>(handle); }

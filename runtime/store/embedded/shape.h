@@ -8,6 +8,11 @@
 
 namespace mloadc::embedded {
 
+inline constexpr size_t mostBlockRows = 4096;
+// A patch may add an eighth of its base's rows, and delete a third of them.
+inline constexpr size_t patchAddsOneIn = 8;
+inline constexpr size_t patchDeletesOneIn = 3;
+
 /// What it takes to read and write the blocks of a part.
 struct Shape {
   std::string name; ///< for messages

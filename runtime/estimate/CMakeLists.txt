@@ -1,0 +1,1 @@
+mloadc_component(runtime_estimate mloadc_runtime input_sample.cpp store_space.cpp teradata_space.cpp)

@@ -1,0 +1,32 @@
+// What the start of an import's file turns into, found by running the task's own acquire kernel on it.
+#pragma once
+
+#include "runtime/plan/task_plan.h"
+#include "runtime/support/paths.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+struct ActionSample {
+  uint64_t workRows = 0;
+  uint64_t workBytes = 0;
+  std::vector<std::string> newRows; ///< of an INSERT or an upsert
+};
+
+struct InputSample {
+  uint64_t records = 0;              ///< in the sample; never 0
+  uint64_t recordsInFile = 0;        ///< exact if the sample is the whole file, otherwise by its size
+  uint64_t bytesInFile = 0;          ///< once decompressed
+  std::vector<ActionSample> actions; ///< empty if the kernels need a variable that has no value
+};
+
+/// Nothing unless the input is a regular file with records. A pipe is not opened, and no routine is run.
+std::optional<InputSample> sampleInput(const TaskPlan &task, size_t import, const PathMap &paths);
+
+/// The definition that the task was compiled for.
+const Table &tableOfTarget(const TaskPlan &task, size_t target);
+
+} // namespace mloadc
