@@ -20,7 +20,7 @@ config.test_source_root = here
 config.test_exec_root = os.path.join(params["build"], "test", config.name)
 config.test_format = lit.formats.ShTest(
     execute_external=True,
-    preamble_commands=["rm -rf %t", "mkdir -p %t", "cd %t", "split-file --no-leading-lines %s %t"])
+    preamble_commands=["rm -rf %t", "split-file --no-leading-lines %s %t", "mkdir -p %t", "cd %t"])
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(params["build"], "bin"), os.path.join(params["llvm"], "bin"), os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
