@@ -48,6 +48,8 @@ std::optional<StepRecord> Driver::replay(const Step &step) {
   std::optional<StepRecord> record = restart ? restart->replay(step) : std::nullopt;
   if (record)
     restore(step, *record);
+  else if (heldFailure)
+    throw ScriptFailure{*heldFailure};
   return record;
 }
 
@@ -74,6 +76,8 @@ void Driver::defer(StepRecord record) {
 }
 
 void Driver::logOff() {
+  if (heldFailure)
+    throw ScriptFailure{*heldFailure};
   jobSession.dropLogTable();
   ended = true;
 }
@@ -151,12 +155,27 @@ void Driver::perform(const Step &step, const step::System &system) {
 
 void Driver::perform(const Step &, const step::RouteMessages &route) { log.route(route, files); }
 
-void Driver::perform(const Step &step, const step::Failure &failure) {
+void Driver::perform(const Step &step, const step::Declaration &) {
   RestartLog *restart = jobSession.restartLog();
-  const std::optional<StepRecord> record = restart ? restart->replayIfSame(step) : std::nullopt;
+  if (!restart)
+    return;
+  restart->noteDeclaration(step);
+  if (!heldFailure || recordOf(step).verb != "END")
+    return;
+  const std::optional<StepRecord> record = restart->replayBySpelling();
   if (!record)
-    throw ScriptFailure{failure};
+    throw ScriptFailure{*heldFailure};
+  heldFailure.reset();
   restore(step, *record);
+}
+
+void Driver::perform(const Step &step, const step::Failure &failure) {
+  const RestartLog *restart = jobSession.restartLog();
+  const bool aboutTables = failure.returnCode == FatalError || heldFailure;
+  if (!aboutTables || !restart || !restart->hasFinishedTaskAhead())
+    throw ScriptFailure{failure};
+  heldFailure = heldFailure.value_or(failure);
+  perform(step, step::Declaration{});
 }
 
 void Driver::performSql(const Step &step, const std::function<void(SqlRunner &)> &run) {

@@ -43,7 +43,7 @@ private:
   void defer(StepRecord record);
   void logOff();
 
-  void perform(const Step &, const step::Declaration &) {}
+  void perform(const Step &step, const step::Declaration &);
   void perform(const Step &, const step::LogTable &logTable);
   void perform(const Step &, const step::Logon &logon);
   void perform(const Step &, const step::LogonFile &logonFile);
@@ -80,6 +80,8 @@ private:
   AcceptReader accepts;
   std::unique_ptr<Notifier> latestNotifier;
   std::string currentPlace;
+  /// From a command of a task that an earlier run may have finished. Its END tells whether it matters.
+  std::optional<step::Failure> heldFailure;
   bool ended = false;
   bool taskPaused = false;
   bool displayDeferred = false;

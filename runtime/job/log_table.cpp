@@ -15,6 +15,7 @@ static void members(Archive &archive, JobRecord &job) {
 
 static void members(Archive &archive, TaskRecord &task) {
   archive("kind", task.kind)("targets", task.targets)("finished", task.finished)("statistics", task.statistics);
+  archive("spelling", task.spelling);
 }
 
 static void members(Archive &archive, StepRecord &step) {

@@ -21,6 +21,7 @@ struct JobRecord {
 struct TaskRecord {
   TaskKind kind = TaskKind::Import;
   std::vector<TargetPlan> targets;
+  uint64_t spelling = 0; ///< a digest of its commands, by which it is known once it can no longer be compiled
   bool finished = false;
   std::string statistics; ///< encoded, once it has finished
 };

@@ -67,7 +67,10 @@ std::unique_ptr<Lock> lockForJob(Store &store, const TableName &name) {
 } // namespace
 
 StepRecord recordOf(const Step &step) {
-  return {.digest = identityDigest(step.identity), .place = step.place, .verb = firstWord(step.identity)};
+  const auto *task = std::get_if<TaskPlan>(&step.action);
+  return {.digest = identityDigest(task ? task->source.identity : step.identity),
+          .place = step.place,
+          .verb = firstWord(step.identity)};
 }
 
 std::optional<UtilityLock> findJobLock(NoteReader &notes, const TableName &logTable, const TaskRecord &task) {
@@ -185,8 +188,8 @@ std::optional<StepRecord> RestartLog::replay(const Step &step) {
     // The task compares the rest of itself with what it stored, and knows what may change.
     if (unfinished && sharesTarget(step, expected.task->targets))
       return std::nullopt;
-    if (std::optional<StepRecord> record = replayIfSame(step))
-      return record;
+    if (!unfinished && expected.digest == recordOf(step).digest)
+      return earlier[position++];
     postponedRefusal = unfinished
                            ? fmt::format("it must first finish {}, but the script has a different statement at {}",
                                          describeRecord(expected), step.place)
@@ -198,11 +201,25 @@ std::optional<StepRecord> RestartLog::replay(const Step &step) {
   return recordOf(step);
 }
 
-std::optional<StepRecord> RestartLog::replayIfSame(const Step &step) {
+void RestartLog::noteDeclaration(const Step &step) {
+  // A restart may change BEGIN's options, and drop the PAUSE.
+  const std::string verb = firstWord(step.identity);
+  if (verb == "BEGIN")
+    declarations.clear();
+  else if (verb != "PAUSE" && verb != "END")
+    declarations += step.identity;
+}
+
+bool RestartLog::hasFinishedTaskAhead() const {
+  return std::any_of(earlier.begin() + static_cast<ptrdiff_t>(std::min(position, earlier.size())), earlier.end(),
+                     [](const StepRecord &record) { return record.task && record.task->finished; });
+}
+
+std::optional<StepRecord> RestartLog::replayBySpelling() {
   if (position >= earlier.size() || postponedRefusal)
     return std::nullopt;
-  const StepRecord &expected = earlier[position];
-  if ((expected.task && !expected.task->finished) || expected.digest != identityDigest(step.identity))
+  const std::optional<TaskRecord> &task = earlier[position].task;
+  if (!task || !task->finished || task->spelling != identityDigest(declarations))
     return std::nullopt;
   return earlier[position++];
 }
@@ -222,7 +239,7 @@ void RestartLog::writeTask(Transaction &transaction, const Step &step, const Tas
   // An abbreviated task finishes the original one, whose script may yet be submitted again.
   StepRecord record = position < earlier.size() && task.abbreviated() ? earlier[position] : recordOf(step);
   if (!record.task)
-    record.task = TaskRecord{.kind = task.kind, .targets = task.targets};
+    record.task = TaskRecord{.kind = task.kind, .targets = task.targets, .spelling = identityDigest(declarations)};
   if (statistics) {
     record.task->finished = true;
     record.task->statistics = encodeStatistics(*statistics);

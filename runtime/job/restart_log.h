@@ -33,8 +33,14 @@ public:
   /// The step's record if an earlier run finished it; nothing if it must run now, and then be recorded.
   /// Throws if the script no longer fits the log.
   std::optional<StepRecord> replay(const Step &step);
-  /// As `replay`, for a step that failed to compile: its tables may be gone because later steps ran.
-  std::optional<StepRecord> replayIfSame(const Step &step);
+
+  // A finished task may no longer compile, because later steps dropped or altered its tables.
+
+  /// Each command that only declares, whether or not it compiled.
+  void noteDeclaration(const Step &step);
+  bool hasFinishedTaskAhead() const;
+  /// At the END of a task that did not compile: its record, if its commands are those of the next finished task.
+  std::optional<StepRecord> replayBySpelling();
 
   /// Records the current step in `transaction`. It may be called again for the same step.
   void write(Transaction &transaction, const StepRecord &record);
@@ -70,6 +76,7 @@ private:
   std::vector<StepRecord> earlier;
   size_t position = 0;              ///< of the first deferred record, or else of the current step
   std::vector<StepRecord> deferred; ///< never while `position` is within `earlier`
+  std::string declarations;         ///< since the latest BEGIN
   /// Why DATABASE or the like did not fit the log. An abbreviated task, if it comes next, makes that harmless.
   std::optional<std::string> postponedRefusal;
   /// Under `--override`: the targets of the task whose log table was lost. All steps before it had finished.
