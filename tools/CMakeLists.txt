@@ -6,6 +6,7 @@ mloadc_component(tools_options mloadc_options command_line.cpp configuration.cpp
 add_executable(mloadc)
 target_link_libraries(mloadc PRIVATE mloadc_codegen mloadc_frontend mloadc_options)
 mloadc_component(tools_commands mloadc
+  amp_command.cpp
   build_command.cpp
   check_command.cpp
   drop_in.cpp
@@ -18,6 +19,7 @@ mloadc_component(tools_commands mloadc
   scripts.cpp
   sql_command.cpp
   status_commands.cpp
+  verify_command.cpp
   views.cpp)
 
 foreach(name mload fastload tpump)

@@ -15,5 +15,7 @@ void addExportCommand(Command &program);
 void addErrorsCommand(Command &program);
 void addStatusCommand(Command &program);
 void addAbandonCommand(Command &program);
+void addAmpCommand(Command &program);
+void addVerifyCommand(Command &program);
 
 } // namespace mloadc

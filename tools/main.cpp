@@ -19,6 +19,8 @@ void declareCommands(Command &program) {
   addErrorsCommand(program);
   addStatusCommand(program);
   addAbandonCommand(program);
+  addAmpCommand(program);
+  addVerifyCommand(program);
   program.footer("Examples:\n"
                  "  mloadc check jobs/*.mload --schema tables.sql   find what would not run\n"
                  "  mloadc run nightly.mload --schema tables.sql    run a job, or restart it\n"

@@ -5,4 +5,5 @@ mloadc_component(runtime_store mloadc_runtime
   embedded/packed_ints.cpp embedded/part_reader.cpp embedded/part_writer.cpp embedded/range_merger.cpp
   embedded/secondary_index.cpp embedded/segment_file.cpp embedded/segment_vfs.cpp embedded/shape.cpp
   embedded/store_folder.cpp embedded/table_change.cpp embedded/table_definition.cpp embedded/table_range_writer.cpp
-  embedded/table_reader.cpp embedded/upkeep.cpp embedded/vfs_file.cpp embedded/work_file.cpp open_store.cpp store.cpp)
+  embedded/table_reader.cpp embedded/upkeep.cpp embedded/vfs_file.cpp embedded/work_file.cpp open_store.cpp store.cpp
+  embedded/maintenance.cpp embedded/table_check.cpp)

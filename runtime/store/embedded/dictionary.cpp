@@ -38,6 +38,11 @@ std::string withChecksum(std::string_view bytes) {
 
 std::string dictionaryPath(const std::string &root) { return root + "/dictionary.db"; }
 
+void failDamagedDictionary(const std::string &root) {
+  throw Damage(
+      fmt::format("{} is damaged; `mloadc verify --repair` restores it from its mirror", dictionaryPath(root)));
+}
+
 // PERSIST is as safe as TRUNCATE, and its syncs have no change of size to record. Without spilling, a writer keeps
 // readers out only while it commits.
 Dictionary::Dictionary(std::string folder, SqliteDatabase::Mode mode)
@@ -117,8 +122,7 @@ bool Dictionary::inTransaction() const { return sqlite3_get_autocommit(database.
 std::string_view Dictionary::verified(std::string_view sealed) const {
   if (sealed.size() < sizeof(uint32_t) ||
       loadAs<uint32_t>(sealed.data()) != checksumOf(sealed.substr(sizeof(uint32_t))))
-    throw Damage(
-        fmt::format("{} is damaged; `mloadc verify --repair` restores it from its mirror", dictionaryPath(root)));
+    failDamagedDictionary(root);
   return sealed.substr(sizeof(uint32_t));
 }
 

@@ -25,6 +25,8 @@ struct DictionaryImage {
 };
 
 std::string dictionaryPath(const std::string &root);
+/// Throws Damage.
+[[noreturn]] void failDamagedDictionary(const std::string &root);
 
 class Dictionary {
 public:

@@ -1,7 +1,6 @@
 #include "runtime/store/embedded/journal.h"
 
 #include "runtime/store/embedded/wire.h"
-#include "runtime/values/display.h"
 
 #include <fmt/core.h>
 
@@ -25,17 +24,6 @@ Table journalDefinition(const TableName &name) {
   add("ImageKind", Type::text(TypeKind::Char, 1));
   add("RowImage", Type::text(TypeKind::VarChar, longestImage, Repertoire::Unicode));
   return journal;
-}
-
-void appendImageField(std::string &image, std::string_view field) {
-  if (!field.empty() && field.find_first_of(",\"\r\n") == std::string_view::npos) {
-    image += field;
-    return;
-  }
-  image += '"';
-  for (const char character : field)
-    image.append(character == '"' ? 2 : 1, character);
-  image += '"';
 }
 
 } // namespace
@@ -67,16 +55,16 @@ void provideJournal(Dictionary &dictionary, Table &table) {
 
 JournalRows::JournalRows(const Table &source, uint64_t generation)
     : sourceLayout(source.rowLayout()), journalLayout(journalDefinition({}).rowLayout()),
-      sourceName(source.name.text()), generation(generation) {}
+      sourceName(source.name.text()), generation(generation), csv("") {
+  for (const Type &type : sourceLayout.types())
+    line.extend(csv.roomFor(type));
+}
 
 RowView JournalRows::imageOf(RowEvent event, ImageKind kind, RowView row) {
-  text.clear();
-  for (size_t column = 0; column < sourceLayout.types().size(); ++column) {
-    if (column > 0)
-      text += ',';
-    if (const Value value = sourceLayout.get(row.data(), column); !value.null)
-      appendImageField(text, displayed(sourceLayout.types()[column], value));
-  }
+  char *end = line.data();
+  for (size_t column = 0; column < sourceLayout.types().size(); ++column)
+    end = csv.write(sourceLayout.types()[column], sourceLayout.get(row.data(), column), end);
+  const std::string_view text(line.data(), end - 1);
   if (text.size() > longestImage)
     throw JobError(fmt::format("a row of {} takes {} bytes as text, and a journal holds at most {}", sourceName,
                                text.size(), longestImage));

@@ -2,6 +2,7 @@
 // image as text, in the form of a line of `export`.
 #pragma once
 
+#include "runtime/query/csv.h"
 #include "runtime/store/embedded/dictionary.h"
 #include "runtime/support/bytes.h"
 
@@ -29,7 +30,8 @@ private:
   RowLayout journalLayout;
   std::string sourceName;
   uint64_t generation;
-  std::string text;
+  CsvWriter csv;
+  ByteBuffer line;
   ByteBuffer made;
 };
 

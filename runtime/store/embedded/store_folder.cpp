@@ -4,6 +4,7 @@
 #include "runtime/store/embedded/store_folder.h"
 
 #include "runtime/store/embedded/vfs_file.h"
+#include "runtime/store/embedded/wire.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -64,6 +65,9 @@ void makeFolder(const std::string &path) {
 StoreFolder::StoreFolder(const StoreOptions &options) {
   if (options.location.empty())
     throw JobError("the store's folder has an empty name", UserError);
+  // The text is not repeated, since it may hold a password.
+  if (options.location.find("://") != std::string::npos)
+    throw JobError("this needs a store that is a folder, not a URL", UserError);
   if (options.amps && (*options.amps == 0 || *options.amps > mostAmps))
     throw JobError(fmt::format("a store has from 1 to {} AMPs, not {}", mostAmps, *options.amps), UserError);
   fs::path path = fs::absolute(options.location);
@@ -72,9 +76,9 @@ StoreFolder::StoreFolder(const StoreOptions &options) {
   if (!findDictionary(path)) {
     // Another process may have created the store just now.
     if (hasAmpFiles(path) && !findDictionary(path))
-      throw JobError(fmt::format("the store {} has AMP folders but no dictionary; `mloadc verify --repair` restores "
-                                 "it from its mirror",
-                                 path.string()));
+      throw Damage(fmt::format("the store {} has AMP folders but no dictionary; `mloadc verify --repair` restores "
+                               "it from its mirror",
+                               path.string()));
     refuseOtherContent(path);
     if (!options.create)
       return;
@@ -98,7 +102,7 @@ bool StoreFolder::findDictionary(const std::string &path) try {
 } catch (const SqliteError &error) {
   if (!error.meansDamage())
     throw;
-  throw JobError(fmt::format("{}; `mloadc verify --repair` restores the dictionary from its mirror", error.what()));
+  failDamagedDictionary(path);
 }
 
 void StoreFolder::create(const std::string &path, unsigned amps) {

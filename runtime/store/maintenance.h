@@ -1,0 +1,23 @@
+// What an operator does to an embedded store. Each function throws a JobError if there is no store at `location`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace mloadc {
+
+struct MaintenanceReport {
+  std::vector<std::string> notes;    ///< what was done
+  std::vector<std::string> problems; ///< what is still wrong
+};
+
+MaintenanceReport takeAmpDown(const std::string &location, unsigned amp);
+
+/// Makes the AMP's folder again if it is gone, and writes the copies that it lacks. A table that a job is changing
+/// is left to that job's cleanup.
+MaintenanceReport bringAmpUp(const std::string &location, unsigned amp);
+
+/// Reads every copy of every block. `repair` restores what has another copy, and builds faulty indexes again.
+MaintenanceReport verifyStore(const std::string &location, bool repair);
+
+} // namespace mloadc
