@@ -13,7 +13,7 @@ namespace mloadc {
 CompiledView compileStoredView(Catalog &catalog, const Table &view) {
   Diagnostics diagnostics;
   Table described = view;
-  std::optional<CompiledStatement> compiled = compileView(described, {catalog, view.name.database, {}, diagnostics});
+  std::optional<CompiledStatement> compiled = compileView(described, {catalog, diagnostics, {}, view.name.database});
   if (!compiled) {
     const auto error = std::ranges::find(diagnostics.all(), Severity::Error, &Diagnostic::severity);
     throw JobError(fmt::format("view {} cannot be read: {}", view.name.text(), error->message), UserError);

@@ -11,10 +11,6 @@
 namespace mloadc {
 namespace {
 
-SemaContext contextOf(const SqlEnvironment &environment) {
-  return {environment.catalog, environment.diagnostics, environment.rules, environment.database};
-}
-
 std::vector<Column> columnsOf(const QueryRows &rows, const ir::Builder &nodes) {
   std::vector<Column> columns;
   columns.reserve(rows.columns.size());
@@ -31,8 +27,8 @@ struct NewRows {
 
 class StatementCompiler {
 public:
-  explicit StatementCompiler(const SqlEnvironment &environment)
-      : context(contextOf(environment)), compiler(context.rules), scope(compiler, context) {}
+  explicit StatementCompiler(const SemaContext &context)
+      : context(context), compiler(context.rules), scope(compiler, context) {}
 
   std::optional<CompiledStatement> compile(const ast::Insert &insert) {
     target = resolveTarget(insert.table, context, nodes);
@@ -225,7 +221,7 @@ private:
     return {std::move(plan), std::move(program.module)};
   }
 
-  SemaContext context;
+  const SemaContext &context;
   QueryCompiler compiler;
   RelationBuilder &relations = compiler.relations;
   ir::Builder &nodes = relations.nodes;
@@ -237,35 +233,34 @@ private:
 
 } // namespace
 
-std::optional<CompiledStatement> compileStatement(const ast::Insert &insert, const SqlEnvironment &environment) {
-  return StatementCompiler(environment).compile(insert);
+std::optional<CompiledStatement> compileStatement(const ast::Insert &insert, const SemaContext &context) {
+  return StatementCompiler(context).compile(insert);
 }
 
-std::optional<CompiledStatement> compileStatement(const ast::Update &update, const SqlEnvironment &environment) {
-  return StatementCompiler(environment).compile(update);
+std::optional<CompiledStatement> compileStatement(const ast::Update &update, const SemaContext &context) {
+  return StatementCompiler(context).compile(update);
 }
 
-std::optional<CompiledStatement> compileStatement(const ast::Delete &erase, const SqlEnvironment &environment) {
-  return StatementCompiler(environment).compile(erase);
+std::optional<CompiledStatement> compileStatement(const ast::Delete &erase, const SemaContext &context) {
+  return StatementCompiler(context).compile(erase);
 }
 
-std::optional<CompiledStatement> compileFill(const Table &table, const ast::Query &query,
-                                             const SqlEnvironment &environment) {
-  return StatementCompiler(environment).fillNew(table, query);
+std::optional<CompiledStatement> compileFill(const Table &table, const ast::Query &query, const SemaContext &context) {
+  return StatementCompiler(context).fillNew(table, query);
 }
 
 std::optional<CompiledStatement> compileFill(const Table &table, const ast::ObjectName &source,
-                                             const SqlEnvironment &environment) {
-  return StatementCompiler(environment).fillNew(table, source);
+                                             const SemaContext &context) {
+  return StatementCompiler(context).fillNew(table, source);
 }
 
-std::optional<CompiledStatement> compileView(Table &view, const SqlEnvironment &environment) {
-  return StatementCompiler(environment).readView(view);
+std::optional<CompiledStatement> compileView(Table &view, const SemaContext &context) {
+  return StatementCompiler(context).readView(view);
 }
 
-std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SqlEnvironment &environment) {
-  QueryCompiler compiler(environment.rules);
-  const std::optional<QueryRows> rows = compiler.query(query, contextOf(environment));
+std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SemaContext &context) {
+  QueryCompiler compiler(context.rules);
+  const std::optional<QueryRows> rows = compiler.query(query, context);
   return rows ? std::optional(columnsOf(*rows, compiler.relations.nodes)) : std::nullopt;
 }
 

@@ -5,42 +5,33 @@
 #pragma once
 
 #include "frontend/ir/ir.h"
+#include "frontend/sema/context.h"
 #include "frontend/syntax/ast_sql.h"
-#include "frontend/syntax/diagnostics.h"
 #include "runtime/plan/statement_plan.h"
 
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace mloadc {
-
-struct SqlEnvironment {
-  Catalog &catalog;
-  std::string database; ///< the default one
-  DataRules rules;
-  Diagnostics &diagnostics;
-};
 
 struct CompiledStatement {
   StatementPlan plan; ///< without its code
   ir::Module module;
 };
 
-std::optional<CompiledStatement> compileStatement(const ast::Insert &insert, const SqlEnvironment &environment);
-std::optional<CompiledStatement> compileStatement(const ast::Update &update, const SqlEnvironment &environment);
-std::optional<CompiledStatement> compileStatement(const ast::Delete &erase, const SqlEnvironment &environment);
+std::optional<CompiledStatement> compileStatement(const ast::Insert &insert, const SemaContext &context);
+std::optional<CompiledStatement> compileStatement(const ast::Update &update, const SemaContext &context);
+std::optional<CompiledStatement> compileStatement(const ast::Delete &erase, const SemaContext &context);
 
 /// What CREATE TABLE ... AS ... WITH DATA inserts into `table`, which the catalog need not have yet.
-std::optional<CompiledStatement> compileFill(const Table &table, const ast::Query &query,
-                                             const SqlEnvironment &environment);
+std::optional<CompiledStatement> compileFill(const Table &table, const ast::Query &query, const SemaContext &context);
 std::optional<CompiledStatement> compileFill(const Table &table, const ast::ObjectName &source,
-                                             const SqlEnvironment &environment);
+                                             const SemaContext &context);
 
 /// The rows of a view, as an INSERT without a table. It sets the view's columns to what they are now.
-std::optional<CompiledStatement> compileView(Table &view, const SqlEnvironment &environment);
+std::optional<CompiledStatement> compileView(Table &view, const SemaContext &context);
 
 /// Checks a query, and gives the names and types of its columns. An expression without an alias has an empty name.
-std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SqlEnvironment &environment);
+std::optional<std::vector<Column>> describeQuery(const ast::Query &query, const SemaContext &context);
 
 } // namespace mloadc

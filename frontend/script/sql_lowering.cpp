@@ -43,9 +43,8 @@ public:
     std::optional<Table> table = defineTable(create, context);
     if (!table || !create.withData)
       return table ? LoweredAction{step::Create{std::move(*table)}} : LoweredAction{};
-    std::optional<CompiledStatement> fill = create.asQuery
-                                                ? compileFill(*table, *create.asQuery, sqlEnvironment(context))
-                                                : compileFill(*table, *create.asTable, sqlEnvironment(context));
+    std::optional<CompiledStatement> fill =
+        create.asQuery ? compileFill(*table, *create.asQuery, context) : compileFill(*table, *create.asTable, context);
     if (!fill)
       return {};
     return {step::Create{.object = std::move(*table), .fill = std::move(fill->plan)}, std::move(fill->module)};
@@ -82,7 +81,7 @@ private:
   }
 
   template <typename Statement> LoweredAction compiled(const Statement &statement) const {
-    std::optional<CompiledStatement> result = compileStatement(statement, sqlEnvironment(context));
+    std::optional<CompiledStatement> result = compileStatement(statement, context);
     return result ? LoweredAction{std::move(result->plan), std::move(result->module)} : LoweredAction{};
   }
 

@@ -79,7 +79,7 @@ public:
 private:
   bool copyOrigin() {
     if (create.asQuery) {
-      std::optional<std::vector<Column>> columns = describeQuery(*create.asQuery, sqlEnvironment(context));
+      std::optional<std::vector<Column>> columns = describeQuery(*create.asQuery, context);
       inherited = bareColumns(columns.value_or(std::vector<Column>()));
       return columns.has_value();
     }
@@ -306,7 +306,7 @@ std::optional<Table> defineTable(const ast::CreateTable &create, const SemaConte
 }
 
 std::optional<Table> defineView(const ast::CreateView &create, const SemaContext &context) {
-  const std::optional<std::vector<Column>> selected = describeQuery(*create.query, sqlEnvironment(context));
+  const std::optional<std::vector<Column>> selected = describeQuery(*create.query, context);
   if (!selected)
     return std::nullopt;
   Table view{.name = context.qualified(create.name),

@@ -15,10 +15,6 @@ std::optional<step::Alter> alterTable(const ast::AlterTable &alter, const SemaCo
 std::optional<step::Alter> alterTable(const ast::CreateIndex &create, const SemaContext &context);
 std::optional<step::Alter> alterTable(const ast::DropIndex &drop, const SemaContext &context);
 
-inline SqlEnvironment sqlEnvironment(const SemaContext &context) {
-  return {context.catalog, context.database, context.rules, context.diagnostics};
-}
-
 /// The parts that creating and altering share. It reports each fault and goes on.
 class TableEditor {
 public:

@@ -18,6 +18,8 @@ constexpr unsigned digitsOfReal = 15;
 constexpr unsigned exactPowersOfReal = 22;
 constexpr uint32_t longestSoughtText = 64000;
 constexpr const char *teradataCollation = "TERADATA";
+/// Orders the text of decimals by their values.
+constexpr const char *decimalCollation = "DECIMAL";
 
 std::string_view collated(int size, const void *bytes) {
   return {static_cast<const char *>(bytes), static_cast<size_t>(size)};

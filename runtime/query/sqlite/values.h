@@ -16,8 +16,6 @@ bool isWideDecimal(const Type &type);
 /// The type and the collation, as they follow a column's name.
 std::string sqliteDeclaration(const Type &type);
 const char *sqliteCollation(const Type &type);
-/// Orders the text of decimals by their values.
-inline constexpr const char *decimalCollation = "DECIMAL";
 int addCollations(sqlite3 *connection);
 
 /// `text` is room to work in. False if the value had to be rounded.

@@ -91,7 +91,8 @@ std::string declareColumns(StoredTable &table) {
     const std::string name = columns[column].name + "_exact";
     if (!isWideDecimal(columns[column].type) || table.definition.findColumn(name))
       continue;
-    list += fmt::format(", {} TEXT HIDDEN COLLATE {}", quotedWith('"', name), decimalCollation);
+    // SQLite loses the collation of a hidden column.
+    list += fmt::format(", {} TEXT HIDDEN", quotedWith('"', name));
     table.declared.push_back(column);
   }
   return fmt::format("CREATE TABLE stored ({})", list.substr(2));
