@@ -86,11 +86,14 @@ void Command::number(const std::string &names, const std::string &help, uint64_t
 }
 
 void Command::size(const std::string &names, const std::string &help, uint64_t least, uint64_t &target) {
-  option(names, "SIZE", help, [least, &target](std::string value) {
-    const std::string written = value;
-    if (!CLI::AsSizeValue(false)(value).empty() || written.starts_with('-'))
+  option(names, "SIZE", help, [least, &target](const std::string &written) {
+    std::string bytes = written;
+    try {
+      CLI::AsSizeValue(false)(bytes);
+      target = wholeNumber(bytes, 0, UINT64_MAX);
+    } catch (const std::runtime_error &) {
       throw JobError(fmt::format("`{}` is not a size, such as 512M or 2G", written));
-    target = wholeNumber(value, 0, UINT64_MAX);
+    }
     if (target < least)
       throw JobError(fmt::format("`{}` is below the least size, {}M", written, least >> 20));
   });
