@@ -49,3 +49,11 @@ foreach(format VarText Text FastLoad Binary Unformat)
                 LIBRARIES record_fuzzing sanitized_runtime_input mloadc_runtime)
   target_compile_definitions(fuzz_${name} PRIVATE FUZZED_FORMAT=${format})
 endforeach()
+
+set(front_end frontend_syntax frontend_syntax_antlr frontend_script)
+foreach(component ${front_end})
+  mloadc_sanitized(${component})
+endforeach()
+list(TRANSFORM front_end PREPEND sanitized_)
+mloadc_fuzzer(script SOURCE script_fuzzer.cpp RUNS 500 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/scripts
+              LIBRARIES ${front_end} mloadc_frontend)
