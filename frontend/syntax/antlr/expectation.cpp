@@ -191,7 +191,7 @@ private:
       return "it has a typographic quote, dash or blank, as a word processor writes them; type the plain one";
     if (spelling == "{" && lexer.spelling(tokens[position - (position > 0)]).ends_with('$'))
       return "`${...}` is for a shell to expand; in a script, write `&name` and give it with -D";
-    if (typeAt(1) == G::FIELD && position == 3 && expects(G::Star))
+    if (typeAt(1) == G::FIELD && position == 4 && found->getType() == G::LeftParenthesis)
       return "the name is followed by a start position, or by `*` for the next one, and then by the type";
     if (found->getType() == G::Period && expects(Token::EOF))
       return "end the statement with `;` before the next command";

@@ -144,13 +144,19 @@ size_t StatementLexer::modeAfter(size_t type, std::string_view following) const 
 
 void StatementLexer::enforceLimits(const Token *token) {
   const size_t type = token->getType();
-  // After a colon or a period, CASE and END are names.
+  // CASE and END can be names too, so a parenthesis closes any CASE that is still open within it.
   const bool isKeyword = previous != G::Colon && previous != G::Period && previous != G::NO && previous != G::NAMED;
-  if (type == G::LeftParenthesis || (type == G::CASE && isKeyword))
-    ++nesting;
-  else if (nesting > 0 && (type == G::RightParenthesis || (type == G::END && isKeyword && previous != G::AS)))
-    --nesting;
-  if (nesting > maxParentheses)
+  if (type == G::LeftParenthesis || (type == G::CASE && isKeyword)) {
+    openers.push_back(type);
+  } else if (type == G::END && isKeyword && !openers.empty() && openers.back() == G::CASE) {
+    openers.pop_back();
+  } else if (type == G::RightParenthesis) {
+    while (!openers.empty() && openers.back() == G::CASE)
+      openers.pop_back();
+    if (!openers.empty())
+      openers.pop_back();
+  }
+  if (openers.size() > maxParentheses)
     throw SyntaxError{rangeOf(token),
                       fmt::format("parentheses and CASE nest deeper than the limit of {}", maxParentheses)};
   if (wordsBefore >= maxTokens)

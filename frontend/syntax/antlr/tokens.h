@@ -54,8 +54,8 @@ private:
   const ParseRequest &request;
   size_t command = 0; ///< the statement's first word
   size_t previous = 0;
-  size_t wordsBefore = 0; ///< the tokens since the command's period
-  size_t nesting = 0;
+  size_t wordsBefore = 0;      ///< the tokens since the command's period
+  std::vector<size_t> openers; ///< the parentheses and CASEs that are open
 };
 
 } // namespace mloadc
