@@ -33,11 +33,17 @@ InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing ch
                                         (spec.format == RecordFormat::VarText && spec.fields.size() > 1))),
       watchesHighBytes(!rules.charset.named && rules.charset.family == ClientCharset::Family::Latin &&
                        isPureText(spec)) {
+  if (spec.format == RecordFormat::Text && !spec.continueIf)
+    shortestText = framing.fields.fixedLength().value_or(1);
   if (spec.format != RecordFormat::VarText)
     return;
   items.emplace(spec, text);
   if (!text.needsDecoding() && !spec.continueIf && !spec.inmod)
     scan = scanRulesFor(spec, framing);
+}
+
+bool InputShape::isBlankText(std::string_view record) const {
+  return text.readable(record).find_first_not_of(" \t") == std::string::npos;
 }
 
 void InputShape::appendHostItem(std::string_view item, ByteBuffer &hostData) const {

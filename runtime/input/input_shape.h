@@ -13,12 +13,13 @@ namespace mloadc {
 struct InputShape {
   InputShape(const InputSpec &spec, const DataRules &rules, Framing framing);
 
-  /// An empty line, where the layout could never take one.
+  /// An empty or blank line, where the layout could never take one.
   bool skips(std::string_view record) const {
     if (!skipsEmptyLines)
       return false;
-    return items ? items->isBlank(record) : record.empty();
+    return items ? items->isBlank(record) : record.size() < shortestText && isBlankText(record);
   }
+  bool isBlankText(std::string_view record) const;
 
   /// See Chunk::appendHostData. Nothing for a bad record.
   std::optional<std::string> hostDataOf(std::string_view record) const;
@@ -32,6 +33,7 @@ struct InputShape {
   ClientText text;
   std::optional<ItemSplitter> items; ///< for VARTEXT
   std::optional<ScanRules> scan;     ///< where a LineScanner can do most of its work
+  size_t shortestText = 1;           ///< that fits a layout of FORMAT TEXT
   bool skipsEmptyLines;
   bool watchesHighBytes;
 };

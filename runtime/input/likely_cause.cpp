@@ -186,23 +186,25 @@ std::string byFormat(const InputShape &shape, std::string_view head) {
 
 bool hasDigit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
 
-/// The line has most of the fields' names, or has no digit where the line after it has.
-bool isHeader(const InputShape &shape, const Lines &lines, size_t index) {
-  const std::string line = upperCased(shape.text.readable(lines[index]));
+bool namesMostFields(const InputShape &shape, const std::string &line) {
+  const std::string text = upperCased(shape.text.readable(line));
   const size_t named = std::ranges::count_if(shape.spec.fields, [&](const FieldSpec &field) {
-    return field.name.size() > 1 && line.find(upperCased(field.name)) != std::string::npos;
+    return field.name.size() > 1 && text.find(upperCased(field.name)) != std::string::npos;
   });
-  return named * 2 > shape.spec.fields.size() ||
-         (!hasDigit(line) && index + 1 < lines.size() && hasDigit(shape.text.readable(lines[index + 1])));
+  return named * 2 > shape.spec.fields.size();
 }
 
-/// Lines before the first that `fits` are a title, and that one may be a header.
+/// A header has the fields' names, or else is the first line that `fits` and, unlike the next, has no digit.
+/// What comes before it, or before that first line, is a title.
 template <typename Fits> std::string byOpeningLines(const InputShape &shape, const Lines &lines, Fits fits) {
   constexpr size_t longestTitle = 8;
-  const size_t title = std::ranges::find_if(lines, fits) - lines.begin();
+  const auto named = std::ranges::find_if(lines, [&](const std::string &line) { return namesMostFields(shape, line); });
+  const size_t title = (named != lines.end() ? named : std::ranges::find_if(lines, fits)) - lines.begin();
   if (title == lines.size() || title > longestTitle)
     return "";
-  const bool header = isHeader(shape, lines, title);
+  const bool header =
+      named != lines.end() || (!hasDigit(shape.text.readable(lines[title])) && title + 1 < lines.size() &&
+                               hasDigit(shape.text.readable(lines[title + 1])));
   const bool titled = std::any_of(lines.begin(), lines.begin() + title, [](const auto &line) { return !line.empty(); });
   if (!titled && !header)
     return "";

@@ -21,7 +21,6 @@
 namespace mloadc {
 namespace {
 
-/// LATIN alone needs no `--charset` to load back.
 DataRules exportRulesFor(const Table &table) {
   const bool unicode = std::ranges::any_of(table.columns, [](const Column &column) {
     return column.type.isCharacter() && column.type.repertoire == Repertoire::Unicode;

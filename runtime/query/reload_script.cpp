@@ -64,27 +64,19 @@ std::string reloadTask(const Table &table, const InputSpec &input) {
   return task + (multiLoad ? ".END MLOAD;\n" : ".END LOAD;\n");
 }
 
-std::string failingIf(std::string_view condition, std::string_view message, int returnCode) {
-  return fmt::format(".IF {} THEN;\n  .DISPLAY '{}' TO FILE *;\n  .LOGOFF {};\n.ENDIF;\n", condition, message,
-                     returnCode);
-}
-
 } // namespace
 
 std::string reloadScript(const Table &table, const InputSpec &input, const DataRules &rules, uint64_t rows) {
-  const bool utf8 = rules.charset.family == ClientCharset::Family::Utf8;
-  std::string script =
-      fmt::format("/* Loads an exported table. In the folder of its files, run:\n"
-                  "     mloadc run FILE.mload --schema FILE.sql{} */\n"
-                  ".LOGTABLE {};\n.LOGON local/loader,loader;\n\n",
-                  utf8 ? " --charset UTF8" : "", sqlName(TableName{table.name.database, "LT_" + table.name.name}));
-  if (utf8)
-    script += "/* Only when they are read as UTF-8 are these the same letter. */\n" +
-              failingIf("'é' <> 'É'", "This job needs --charset UTF8.", 8) + "\n";
-  return script + reloadTask(table, input) + "\n" +
-         failingIf(fmt::format("&SYSINSCNT <> {}", rows), fmt::format("Not all of the {} rows were loaded.", rows),
-                   12) +
-         ".LOGOFF;\n";
+  const std::string charset =
+      rules.charset.named ? fmt::format(".SET SESSION CHARSET '{}';\n", rules.charset.name) : std::string();
+  return fmt::format("/* Loads an exported table. In the folder of its files, run:\n"
+                     "     mloadc run FILE.mload --schema FILE.sql */\n"
+                     "{0}.LOGTABLE {1};\n.LOGON local/loader,loader;\n\n{2}\n"
+                     ".IF &SYSINSCNT <> {3} THEN;\n"
+                     "  .DISPLAY 'Not all of the {3} rows were loaded.' TO FILE *;\n  .LOGOFF 12;\n"
+                     ".ENDIF;\n.LOGOFF;\n",
+                     charset, sqlName(TableName{table.name.database, "LT_" + table.name.name}),
+                     reloadTask(table, input), rows);
 }
 
 } // namespace mloadc

@@ -81,6 +81,7 @@ TEST(Lines, AnEmptyOneKeepsItsNumberOrIsTheOnlyFieldsNull) {
   EXPECT_THAT(readBytes("\na\n\x1A", varText(1, 1)).records, ElementsAre("1:[]", "2:[a]"));
   const InputSpec text = formatted(RecordFormat::Text, {field("f", TypeKind::Char, 2)});
   EXPECT_THAT(readBytes("\r\nab\r\n", text).records, ElementsAre("2:[ab]"));
+  EXPECT_THAT(readBytes(" \n  \nx\n", text).records, ElementsAre("2:[  ]", "3:[x]"));
 }
 
 TEST(Lines, StrictMakesNoAllowances) {

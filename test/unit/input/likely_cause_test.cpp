@@ -43,6 +43,7 @@ TEST(LikelyCause, HeaderAndTitle) {
   EXPECT_THAT(causeOf("key,text\n1,a\n", varText(2, 9)), HasSubstr("a header row; skip that with FROM 2"));
   EXPECT_THAT(causeOf("Sales\n\nf1,f2\n1,a\n2,b\n", varText(2, 9)),
               HasSubstr("title and a header row; skip that with FROM 4"));
+  EXPECT_THAT(causeOf("Sales 2024,\n,\nF1,F2\n1,a\n", varText(2, 10)), HasSubstr("FROM 4"));
   EXPECT_THAT(causeOf("Sales\n1,a\n2,b\n", varText(2, 9)), HasSubstr("a title; skip that with FROM 2"));
 }
 
