@@ -1,0 +1,1 @@
+add_test(NAME model COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_model.py $<TARGET_FILE:mloadc>)
