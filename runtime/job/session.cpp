@@ -13,9 +13,9 @@ void Session::noteHiddenVariables(const Step &step) {
   const auto *logon = std::get_if<step::Logon>(&step.action);
   for (const auto &[name, value] : options.variables) {
     const bool unseen = variables.readNames().contains(name) && step.substituted.find(value) == std::string::npos;
-    const bool inPassword = logon && !logon->password.empty() &&
-                            (value.find(logon->password) != std::string::npos ||
-                             logon->password.find(value) != std::string::npos);
+    const bool inPassword =
+        logon && !logon->password.empty() &&
+        (value.find(logon->password) != std::string::npos || logon->password.find(value) != std::string::npos);
     if (unseen || inPassword)
       hiddenVariables.insert(name);
   }
@@ -25,10 +25,11 @@ void Session::logOn(const step::Logon &logon) {
   if (connection)
     throw JobError("a job may have only one LOGON", UserError);
   StoreOptions chosen = options.store;
-  if (const auto mapped = options.systemStores.find(upperCased(logon.system)); mapped != options.systemStores.end())
+  if (const auto mapped = options.systemStores.find(upperCased(logon.system)); mapped != options.systemStores.end()) {
     chosen.location = mapped->second;
-  chosen.user = logon.user;
-  chosen.password = logon.password;
+    chosen.user = logon.user;
+    chosen.password = logon.password;
+  }
   connection = openStore(chosen);
   // A single sign-on names no user.
   user = logon.user.empty() ? *variables.find("SYSUSER") : logon.user;

@@ -6,4 +6,4 @@ mloadc_component(runtime_store mloadc_runtime
   embedded/secondary_index.cpp embedded/segment_file.cpp embedded/segment_vfs.cpp embedded/shape.cpp
   embedded/store_folder.cpp embedded/table_change.cpp embedded/table_definition.cpp embedded/table_range_writer.cpp
   embedded/table_reader.cpp embedded/upkeep.cpp embedded/vfs_file.cpp embedded/work_file.cpp open_store.cpp store.cpp
-  embedded/maintenance.cpp embedded/table_check.cpp)
+  embedded/maintenance.cpp embedded/table_check.cpp temporary_file.cpp)

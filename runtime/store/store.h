@@ -211,6 +211,8 @@ public:
   virtual std::unique_ptr<WorkFile> openWorkFile(const TableName &workTable) = 0;
 
   virtual AmpStatus amps() = 0;
+  /// False where the finished ranges of a resumable change take effect before it is published.
+  virtual bool hidesChanges() const { return true; }
   /// With no Change open on them: frees what these tables, and dropped ones, no longer need, and brings their
   /// missing or stale copies up to date. A crash in it loses nothing, and a later call does the rest.
   virtual void tidy(std::span<const TableName> tables) = 0;

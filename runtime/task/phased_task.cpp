@@ -33,7 +33,7 @@ PhasedTask::PhasedTask(ClaimedTask claimed, const TaskEnvironment &environment)
 
 bool PhasedTask::mayApplyDirectly() const {
   if (!mayRetainWorkRows(plan, inputBytes) || task.phase != Phase::Acquisition || !state.imports.empty() ||
-      killIsPlannedIn(Phase::Acquisition))
+      killIsPlannedIn(Phase::Acquisition) || !store.hidesChanges())
     return false;
   return std::ranges::all_of(plan.targets, [&](const TargetPlan &target) {
     const auto reader = store.read(target.table);

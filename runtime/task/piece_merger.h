@@ -1,8 +1,8 @@
 // The second half of an external sort of work rows: see sorted_range.h.
 #pragma once
 
+#include "runtime/store/temporary_file.h"
 #include "runtime/task/sorted_range.h"
-#include "runtime/task/temporary_file.h"
 
 #include <utility>
 #include <vector>

@@ -1,11 +1,11 @@
 #include "runtime/task/pump_task.h"
 
+#include "runtime/store/temporary_file.h"
 #include "runtime/support/interrupt.h"
 #include "runtime/task/acquisition.h"
 #include "runtime/task/kill_hook.h"
 #include "runtime/task/serial_applier.h"
 #include "runtime/task/task_claim.h"
-#include "runtime/task/temporary_file.h"
 
 #include <fmt/core.h>
 

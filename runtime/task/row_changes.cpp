@@ -1,7 +1,7 @@
 #include "runtime/task/row_changes.h"
 
+#include "runtime/store/temporary_file.h"
 #include "runtime/support/errors.h"
-#include "runtime/task/temporary_file.h"
 
 #include <fmt/core.h>
 

@@ -2,19 +2,10 @@
 #include "runtime/task/task_state.h"
 
 #include "runtime/plan/members.h"
+#include "runtime/store/counts_archive.h"
 
 namespace mloadc {
 namespace {
-
-void countsByCode(Archive &archive, std::string_view name, std::map<uint16_t, uint64_t> &counts) {
-  std::map<std::string, uint64_t> named;
-  for (const auto &[code, count] : counts)
-    named[std::to_string(code)] = count;
-  archive(name, named);
-  if (archive.reading())
-    for (const auto &[code, count] : named)
-      counts[std::stoi(code)] = count;
-}
 
 template <typename T> std::optional<T> findNote(NoteReader &notes, const TableName &table, std::string_view key) {
   if (const std::optional<std::string> bytes = notes.note(table, key))

@@ -1,4 +1,4 @@
-#include "runtime/task/temporary_file.h"
+#include "runtime/store/temporary_file.h"
 
 #include "runtime/support/errors.h"
 

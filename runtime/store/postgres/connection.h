@@ -1,0 +1,110 @@
+// Connections to one PostgreSQL server. Values travel as parameters or as COPY data, and names through `identifier`.
+#pragma once
+
+#include "runtime/support/errors.h"
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct pg_conn;
+struct pg_result;
+
+namespace mloadc::postgres {
+
+std::string identifier(std::string_view name);
+/// For DDL, which takes no parameters.
+std::string literal(std::string_view text);
+
+class ServerError : public JobError {
+public:
+  ServerError(const std::string &message, std::string state) : JobError(message), state(std::move(state)) {}
+  std::string state; ///< SQLSTATE; empty if the connection failed
+};
+
+/// A statement, with all that it needs. Parameters are in their binary form, which for text is the text.
+struct Command {
+  std::string sql;
+  std::vector<std::string> parameters;
+  std::string copyData;                 ///< for COPY ... FROM STDIN
+  std::optional<uint64_t> expectedRows; ///< any other count means that another client has changed the rows
+};
+
+/// Values are in their binary form.
+class Result {
+public:
+  explicit Result(pg_result *result);
+
+  size_t rows() const;
+  std::optional<std::string_view> field(size_t row, size_t column) const;
+  std::string text(size_t row, size_t column) const { return std::string(field(row, column).value_or("")); }
+  /// Of a boolean, or an integer of any width.
+  int64_t integer(size_t row, size_t column) const;
+  pg_result *handle() const { return result.get(); }
+
+private:
+  std::unique_ptr<pg_result, void (*)(pg_result *)> result;
+};
+
+/// libpq's keywords and values. Later ones win, and a `dbname` may be a whole connection string.
+using ConnectionSettings = std::vector<std::pair<std::string, std::string>>;
+
+bool isConnectionKeyword(std::string_view keyword);
+
+/// For one thread at a time. Its waits end at an interrupt.
+class Connection {
+public:
+  /// `label` names the server in messages. The settings never appear in one.
+  Connection(const ConnectionSettings &settings, std::string label);
+
+  /// Any number of statements, without parameters.
+  void execute(const std::string &sql);
+  Result query(const std::string &sql, const std::vector<std::string> &parameters = {});
+  void run(const Command &command);
+
+  void startCopyOut(const std::string &select);
+  /// The next message of the COPY, which lasts until the next call; nothing at its end.
+  std::optional<std::string_view> readCopy();
+
+  bool reusable() const;
+
+private:
+  void send(const std::string &sql, const std::vector<std::string> &parameters);
+  void awaitInput();
+  Result nextResult();
+  Result lastResult();
+  [[noreturn]] void fail(const pg_result *result) const;
+
+  std::string label;
+  std::unique_ptr<pg_conn, void (*)(pg_conn *)> connection;
+  std::unique_ptr<char, void (*)(void *)> copied;
+};
+
+/// A server, and its idle connections. Threads may share it.
+class Server {
+public:
+  struct GiveBack {
+    Server *server = nullptr;
+    void operator()(Connection *connection) const;
+  };
+  /// One that is given back in a transaction is closed, which rolls that back.
+  using Lease = std::unique_ptr<Connection, GiveBack>;
+
+  /// The name is that of a foreign server, or empty for the one that the store names.
+  Server(std::string name, ConnectionSettings settings) : name(std::move(name)), settings(std::move(settings)) {}
+
+  Lease connect();
+  bool isShard() const { return !name.empty(); }
+
+  const std::string name;
+
+private:
+  ConnectionSettings settings;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Connection>> idle;
+};
+
+} // namespace mloadc::postgres

@@ -1,0 +1,229 @@
+#include "runtime/store/postgres/postgres_store.h"
+
+#include "runtime/store/postgres/advisory_locks.h"
+#include "runtime/store/postgres/relation_change.h"
+#include "runtime/store/postgres/relation_reader.h"
+#include "runtime/store/postgres/server_work_file.h"
+#include "runtime/store/postgres/table_ddl.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mloadc::postgres {
+namespace {
+
+constexpr std::string_view changeNote = "postgres-change";
+
+std::map<std::string, std::string> readNotes(Connection &connection, const TableName &table,
+                                             std::optional<std::string_view> key = {}) {
+  std::vector<std::string> parameters = nameParameters(table);
+  if (key)
+    parameters.emplace_back(*key);
+  const Result result = connection.query(fmt::format("SELECT key, value FROM mloadc.notes WHERE relation = ({}){}",
+                                                     relationByName, key ? " AND key = $3" : ""),
+                                         parameters);
+  std::map<std::string, std::string> notes;
+  for (size_t row = 0; row < result.rows(); ++row)
+    notes[result.text(row, 0)] = result.text(row, 1);
+  return notes;
+}
+
+std::optional<std::string> readNote(Connection &connection, const TableName &table, std::string_view key) {
+  const std::map<std::string, std::string> notes = readNotes(connection, table, key);
+  return notes.empty() ? std::nullopt : std::optional(notes.begin()->second);
+}
+
+std::optional<Table> definitionOf(std::optional<Relation> relation) {
+  return relation ? std::optional(std::move(relation->table)) : std::nullopt;
+}
+
+/// What the server refuses for a reason that Teradata has too only sets &SYSRC.
+template <typename Action> void withTeradataCodes(Action action) {
+  static const std::map<std::string, ErrorCode> codes{{"23502", ErrorCode::SqlNullForNotNull},
+                                                      {"23505", ErrorCode::SecondaryIndexViolation},
+                                                      {"23514", ErrorCode::CheckViolation},
+                                                      {"42P07", ErrorCode::TableExists}};
+  try {
+    action();
+  } catch (const ServerError &error) {
+    if (codes.contains(error.state))
+      throw DatabaseError(codes.at(error.state), error.what());
+    throw;
+  }
+}
+
+class PostgresTransaction final : public Transaction {
+public:
+  PostgresTransaction(Cluster &cluster, AdvisoryLocks &locks) : cluster(cluster), locks(locks), work(cluster) {}
+
+  std::optional<Table> findTable(const TableName &name) override {
+    return definitionOf(findRelation(cluster, work.coordinator(), true, name));
+  }
+  std::vector<Table> allTables() override { return allDefinitions(cluster, work.coordinator(), true); }
+  std::optional<std::string> note(const TableName &table, std::string_view key) override {
+    return readNote(work.coordinator(), table, key);
+  }
+  std::map<std::string, std::string> notes(const TableName &table) override {
+    return readNotes(work.coordinator(), table);
+  }
+
+  void createTable(Table table) override {
+    requireAbsent(table.name);
+    withTeradataCodes([&] { createObject(cluster, work, table); });
+  }
+  void dropTable(const TableName &name) override {
+    discardChange(name);
+    dropObject(work, existing(name));
+  }
+  void renameTable(const TableName &from, const TableName &to) override {
+    const Relation relation = existing(from);
+    requireAbsent(to);
+    withTeradataCodes([&] { renameObject(work, relation, to); });
+  }
+  void alterTable(Table table, const std::vector<Constant> &added) override {
+    withTeradataCodes([&] { alterRelation(cluster, work, existing(table.name), table, added); });
+  }
+
+  void setNote(const TableName &table, std::string_view key, std::string_view value) override {
+    std::vector<std::string> parameters = nameParameters(table);
+    parameters.emplace_back(key);
+    parameters.emplace_back(value);
+    work.coordinator().query(fmt::format("INSERT INTO mloadc.notes VALUES (({}), $3, $4) "
+                                         "ON CONFLICT (relation, key) DO UPDATE SET value = excluded.value",
+                                         relationByName),
+                             parameters);
+  }
+  void eraseNote(const TableName &table, std::string_view key) override {
+    std::vector<std::string> parameters = nameParameters(table);
+    parameters.emplace_back(key);
+    work.coordinator().query(fmt::format("DELETE FROM mloadc.notes WHERE relation = ({}) AND key = $3", relationByName),
+                             parameters);
+  }
+
+  // Each range of a resumable change is its own checkpoint.
+  void checkpoint(Change & /*change*/) override {}
+  void publish(Change &change) override {
+    published.push_back(&static_cast<RelationChange &>(change));
+    withTeradataCodes([&] { published.back()->publish(work); });
+  }
+  void discardChange(const TableName &workTable) override {
+    if (const std::optional<std::string> change = note(workTable, changeNote)) {
+      work.coordinator().query("DELETE FROM mloadc.applied WHERE change = $1 AND server = ''", {*change});
+      eraseNote(workTable, changeNote);
+    }
+  }
+
+  void commit() override {
+    locks.checkHeld();
+    work.commit();
+    for (RelationChange *change : published)
+      change->forgetMarks();
+  }
+
+private:
+  Relation existing(const TableName &name) { return existingRelation(cluster, work.coordinator(), true, name); }
+  void requireAbsent(const TableName &name) {
+    if (findTable(name))
+      throw DatabaseError(ErrorCode::TableExists, fmt::format("Table '{}' already exists.", name.text()));
+  }
+
+  Cluster &cluster;
+  AdvisoryLocks &locks;
+  ClusterCommit work;
+  std::vector<RelationChange *> published;
+};
+
+class PostgresStore final : public Store {
+public:
+  explicit PostgresStore(const StoreOptions &options)
+      : cluster({{"dbname", options.location}, {"user", options.user}, {"password", options.password}}),
+        locks(cluster.coordinator), ownSchema(Cluster::prepareSchema(*connect(), options.create)) {
+    if (ownSchema && options.create)
+      ClusterCommit::recover(cluster);
+  }
+
+  std::optional<Table> findTable(const TableName &name) override {
+    return definitionOf(findRelation(cluster, *connect(), ownSchema, name));
+  }
+  std::vector<Table> allTables() override { return allDefinitions(cluster, *connect(), ownSchema); }
+  std::optional<std::string> note(const TableName &table, std::string_view key) override {
+    return ownSchema ? readNote(*connect(), table, key) : std::nullopt;
+  }
+  std::map<std::string, std::string> notes(const TableName &table) override {
+    return ownSchema ? readNotes(*connect(), table) : std::map<std::string, std::string>();
+  }
+
+  std::unique_ptr<Transaction> begin() override { return std::make_unique<PostgresTransaction>(cluster, locks); }
+
+  std::unique_ptr<Change> beginChange(const ChangeRequest &request) override {
+    std::unique_ptr<Lock> writeLock = lockTable(request.table);
+    return std::make_unique<RelationChange>(
+        cluster, existing(request.table),
+        request.errorTable ? std::optional(existing(*request.errorTable)) : std::nullopt,
+        request.workTable ? changeOf(*request.workTable) : "", request.dropOldRows, std::move(writeLock));
+  }
+  std::unique_ptr<Lock> lockTable(const TableName &name) override {
+    std::unique_ptr<Lock> lock = locks.lock("write;" + name.key());
+    // Its last holder may have died between the coordinator's commit and a shard's.
+    if (ownSchema)
+      ClusterCommit::recover(cluster);
+    return lock;
+  }
+  std::unique_ptr<Lock> tryLock(std::string_view name) override { return locks.tryLock("named;" + std::string(name)); }
+
+  std::unique_ptr<TableReader> read(const TableName &name) override { return readRelation(existing(name)); }
+  std::unique_ptr<WorkFile> openWorkFile(const TableName &workTable) override {
+    return openServerWorkFile(cluster.coordinator, existing(workTable));
+  }
+
+  AmpStatus amps() override { return {}; }
+  bool hidesChanges() const override { return false; }
+
+  // What other tools' DROPs have left behind.
+  void tidy(std::span<const TableName> /*tables*/) override {
+    connect()->execute("DELETE FROM mloadc.objects WHERE relation IS NOT NULL AND NOT EXISTS "
+                       "(SELECT FROM pg_class WHERE oid = relation);"
+                       "DELETE FROM mloadc.notes WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)");
+  }
+
+private:
+  Server::Lease connect() { return cluster.coordinator.connect(); }
+  Relation existing(const TableName &name) { return existingRelation(cluster, *connect(), ownSchema, name); }
+
+  std::string changeOf(const TableName &workTable) {
+    if (std::optional<std::string> id = note(workTable, changeNote))
+      return *id;
+    std::string id = newChangeId(*connect());
+    const auto transaction = begin();
+    transaction->setNote(workTable, changeNote, id);
+    transaction->commit();
+    return id;
+  }
+
+  Cluster cluster;
+  AdvisoryLocks locks;
+  bool ownSchema;
+};
+
+} // namespace
+
+bool isConnectionString(std::string_view location) {
+  if (location.starts_with("postgresql://") || location.starts_with("postgres://"))
+    return true;
+  // A folder such as `day=monday` must not need libpq, so these are not asked of it.
+  constexpr std::string_view usualFirstKeywords[] = {
+      "host",    "hostaddr", "port",    "dbname",           "user",           "password", "passfile",
+      "service", "sslmode",  "options", "application_name", "connect_timeout"};
+  const size_t equals = location.find('=');
+  return equals != std::string_view::npos &&
+         std::ranges::count(usualFirstKeywords, location.substr(0, std::min(equals, location.find(' ')))) != 0;
+}
+
+std::unique_ptr<Store> openPostgresStore(const StoreOptions &options) {
+  if (options.amps)
+    throw JobError("--amps is for the embedded store; PostgreSQL's shards are set by mloadc.shards", UserError);
+  return std::make_unique<PostgresStore>(options);
+}
+
+} // namespace mloadc::postgres

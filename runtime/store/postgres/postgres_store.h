@@ -1,0 +1,13 @@
+// A PostgreSQL database as a store: see docs/postgresql.md.
+#pragma once
+
+#include "runtime/store/store.h"
+
+namespace mloadc::postgres {
+
+/// A URL, or libpq's `keyword=value` form.
+bool isConnectionString(std::string_view location);
+
+std::unique_ptr<Store> openPostgresStore(const StoreOptions &options);
+
+} // namespace mloadc::postgres
