@@ -72,7 +72,7 @@ def check_seed(site, seed, codes):
             model.run_import(number, records, applies, labels)
 
         def flags():
-            return ["--threads", chance.choice([1, 2, 5]), "--memory", chance.choice(["256K", "2M", "512M"]),
+            return ["--threads", chance.choice([1, 2, 5]), "--memory", chance.choice(["1M", "4M", "512M"]),
                     "--kernels", chance.choice(["calls", "calls", "general", "inlined"])]
 
         if point := chance.choice([None, None, "acquisition:1", "application:1"]):
