@@ -6,11 +6,13 @@
 #include "runtime/task/work_row.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace mloadc {
 namespace {
 
 constexpr uint64_t sampledInputBytes = 4 << 20;
+constexpr size_t sampledPurgeRows = 16384;
 
 /// Counts work rows, and keeps none.
 class SamplingThread final : public KernelThread {
@@ -63,12 +65,33 @@ private:
   int64_t identities = 0;
 };
 
+SessionValues sampleSession() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return {.clockMicros = std::chrono::duration_cast<std::chrono::microseconds>(now).count()};
+}
+
 bool waitsForVariable(const Parameter &parameter) { return !placeholdersIn(parameter.text).empty(); }
 
 } // namespace
 
 const Table &tableOfTarget(const TaskPlan &task, size_t target) {
   return *std::ranges::find(task.kernels.assumed, task.targets[target].table, &Table::name);
+}
+
+double samplePurge(const TaskPlan &task, TableReader &table) {
+  if (!task.imports.empty() || std::ranges::any_of(task.kernels.parameters, waitsForVariable))
+    return 1;
+  const BoundKernels kernels(task.kernels, sampleSession(), 0);
+  KernelThread thread(kernels);
+  const std::unique_ptr<Cursor> cursor = table.scan({.columns = task.purge->columns});
+  std::vector<uint16_t> verdicts;
+  for (const ColumnBatch *batch = nullptr; verdicts.size() < sampledPurgeRows && (batch = cursor->next());) {
+    const size_t first = verdicts.size();
+    verdicts.resize(first + batch->rows);
+    kernels.get<PurgeKernel>(task.purge->kernel)(&thread.context, batch, nullptr, verdicts.data() + first);
+  }
+  return static_cast<double>(std::ranges::count(verdicts, RowMatches)) /
+         static_cast<double>(std::max<size_t>(verdicts.size(), 1));
 }
 
 std::optional<InputSample> sampleInput(const TaskPlan &task, size_t import, const PathMap &paths) {
@@ -83,7 +106,7 @@ std::optional<InputSample> sampleInput(const TaskPlan &task, size_t import, cons
   std::optional<BoundKernels> kernels;
   std::optional<SamplingThread> thread;
   if (std::ranges::none_of(task.kernels.parameters, waitsForVariable)) {
-    thread.emplace(kernels.emplace(task.kernels, SessionValues(), 0), task, plan);
+    thread.emplace(kernels.emplace(task.kernels, sampleSession(), 0), task, plan);
     sample.actions.resize(plan.actions.size());
   }
   const std::unique_ptr<RecordReader> reader = RecordReader::open(plan.input, task.kernels.rules, paths, std::nullopt);

@@ -1,7 +1,8 @@
-// What the start of an import's file turns into, found by running the task's own acquire kernel on it.
+// What a task does to the start of its input, or of its table, found by running its own kernels.
 #pragma once
 
 #include "runtime/plan/task_plan.h"
+#include "runtime/store/store.h"
 #include "runtime/support/paths.h"
 
 #include <optional>
@@ -25,6 +26,9 @@ struct InputSample {
 
 /// Nothing unless the input is a regular file with records. A pipe is not opened, and no routine is run.
 std::optional<InputSample> sampleInput(const TaskPlan &task, size_t import, const PathMap &paths);
+
+/// The share of a table's rows that a delete task's WHERE takes. It is 1 if that depends on a field or a variable.
+double samplePurge(const TaskPlan &task, TableReader &table);
 
 /// The definition that the task was compiled for.
 const Table &tableOfTarget(const TaskPlan &task, size_t target);

@@ -5,13 +5,14 @@
 #include "runtime/task/memory_budget.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace mloadc {
 namespace {
 
 // What is not measured on a sample. test/bench has the workloads to calibrate these by.
-constexpr double fileBytesPerBlockByte = 1.03; ///< SQLite's pages around the blocks
-constexpr double patchBytesPerColumn = 24;     ///< what a patch costs, whatever its rows
+constexpr double fileBytesPerBlock = 1200; ///< its share of partly filled pages, and its entry in the manifest
+constexpr double patchBytesPerColumn = 24; ///< what a patch costs, whatever its rows
 constexpr double indexBytesPerRow = 7;
 constexpr double unsampledRowsPerBlock = 512;
 constexpr size_t sampledStoredRows = 16384;
@@ -98,15 +99,17 @@ double newBlockBytes(const Table &table, const Demand &demand, double storedRows
           : embedded::footprintOf(table, demand.sampleRows, static_cast<uint64_t>(storedRows + newRows));
 
   double rows = storedRows + newRows;
-  double bytes = 0;
+  // No block spans two hash ranges.
+  double blocks = std::min(rows, std::ceil(rows / hashRangeCount / footprint.rowsPerBlock) * hashRangeCount);
+  double bytesPerBlock = fileBytesPerBlock;
   if (written * embedded::patchAddsOneIn <= storedRows && removed * embedded::patchDeletesOneIn <= storedRows) {
     rows = written;
-    const double patches = std::min(written + demand.deletes, storedRows / footprint.rowsPerBlock);
-    bytes = patches * (patchBytesPerColumn * static_cast<double>(table.columns.size()) + footprint.rowsPerBlock / 8);
+    blocks = std::min(written + demand.deletes, blocks);
+    bytesPerBlock += patchBytesPerColumn * static_cast<double>(table.columns.size());
   }
-  bytes += rows * (footprint.bytesPerRow + indexBytesPerRow * static_cast<double>(table.secondaryIndexes.size()));
+  const double rowBytes = footprint.bytesPerRow + indexBytesPerRow * static_cast<double>(table.secondaryIndexes.size());
   const double images = removed * table.beforeImages + written * table.afterImages;
-  return (bytes * (table.fallback ? 2 : 1) + images * footprint.bytesPerRow) * fileBytesPerBlockByte;
+  return (rows * rowBytes + blocks * bytesPerBlock) * (table.fallback ? 2 : 1) + images * footprint.bytesPerRow;
 }
 
 } // namespace
@@ -125,9 +128,8 @@ std::vector<StoreSpace> storeSpace(const TaskPlan &task, std::span<const ImportS
     const auto storedRows = static_cast<double>(reader ? reader->rowCount() : 0);
     if (storedRows > 0 && demand.sampleRows.empty())
       demand.sampleRows = firstRowsOf(*reader);
-    // At worst a delete task takes enough from each block to have it written again.
-    if (task.purge && task.purge->kernel != noKernel)
-      demand.deletes = storedRows;
+    if (task.purge && task.purge->kernel != noKernel && storedRows > 0)
+      demand.deletes = storedRows * samplePurge(task, *reader);
     allWorkBytes += demand.workBytes;
     targetsAreEmpty = targetsAreEmpty && storedRows == 0 && !(task.kind == TaskKind::FastLoad && table.fallback);
     const double workCopies = task.kind == TaskKind::TPump ? 0 : table.fallback ? 2 : 1;
