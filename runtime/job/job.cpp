@@ -9,9 +9,12 @@
 #include "runtime/support/text.h"
 
 #include <new>
+#include <system_error>
 
 namespace mloadc {
 namespace {
+
+constexpr std::string_view lessMemoryAdvice = "submit the job again with a lower --memory or fewer --threads";
 
 /// The first error of printed diagnostics, as `place: message`.
 std::string firstErrorOf(std::string_view diagnostics) {
@@ -61,7 +64,10 @@ private:
     } catch (const JobError &error) {
       stopped(error.returnCode, error.what());
     } catch (const std::bad_alloc &) {
-      stopped(FatalError, "there is not enough memory; submit the job again with a lower --memory or fewer --threads");
+      stopped(FatalError, fmt::format("there is not enough memory; {}", lessMemoryAdvice));
+    } catch (const std::system_error &error) {
+      const bool noThread = error.code() == std::errc::resource_unavailable_try_again;
+      stopped(FatalError, noThread ? fmt::format("a thread cannot be started; {}", lessMemoryAdvice) : error.what());
     } catch (const std::exception &error) {
       stopped(FatalError, error.what());
     }
