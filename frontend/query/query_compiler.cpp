@@ -159,6 +159,7 @@ relation::Id QueryCompiler::subtract(relation::Id left, const Slots &slots, cons
   relation::Id others = planner.plan(right.product);
   const Nodes theirs = relations.read(relations.project(others, right.values()));
   std::vector<Equality> pairs;
+  pairs.reserve(slots.size());
   for (size_t at = 0; at < slots.size(); ++at)
     pairs.push_back({theirs[at], relations.read(slots[at])});
   if (relations.needs(others).empty()) {

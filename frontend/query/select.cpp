@@ -108,6 +108,7 @@ private:
   bool checkItems() {
     // The stars come first, because other items may join further tables.
     std::vector<std::optional<std::vector<QueryColumn>>> parts;
+    parts.reserve(select.items.size());
     for (const ast::SelectItem &item : select.items)
       parts.push_back(item.value ? std::nullopt : expandStar(item));
     for (size_t at = 0; at < parts.size(); ++at) {

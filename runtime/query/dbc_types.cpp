@@ -90,7 +90,7 @@ std::string dbcDefaultFormat(const Type &type) {
                          : std::string(type.precision - type.scale + 1, '-') + "." + std::string(type.scale, '9');
   if (type.isCharacter() || type.isBytes())
     return fmt::format("X({})", type.isBytes() ? 2 * type.length : type.length);
-  const std::string time =
+  std::string time =
       "HH:MI:SS" + (type.scale > 0 ? fmt::format(".S({})", type.scale) : "") + (type.withZone ? "Z" : "");
   switch (type.kind) {
   case TypeKind::Float:

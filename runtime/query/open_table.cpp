@@ -32,7 +32,7 @@ std::vector<TableName> tablesCalled(Catalog &catalog, std::string_view name) {
 std::optional<TableName> findReadable(Catalog &catalog, std::string_view text) {
   // A name may itself hold a period.
   for (size_t period = text.find('.'); period != std::string_view::npos; period = text.find('.', period + 1)) {
-    const TableName name{withoutQuotes(text.substr(0, period)), withoutQuotes(text.substr(period + 1))};
+    TableName name{withoutQuotes(text.substr(0, period)), withoutQuotes(text.substr(period + 1))};
     if (const std::optional<Table> table = catalog.findTable(name))
       return table->name;
     if (isDictionaryView(name))

@@ -38,6 +38,7 @@ bool PathReader::deservesSpool() {
 
 void PathReader::fillSpool() {
   std::vector<Type> types;
+  types.reserve(path.columns.size());
   for (const uint16_t column : path.columns)
     types.push_back(reader.table().columns[column].type);
   Spool filling(std::move(types), joinSpoolBytes);
