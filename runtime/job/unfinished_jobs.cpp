@@ -1,10 +1,12 @@
 #include "runtime/job/unfinished_jobs.h"
 
 #include "runtime/job/clock.h"
+#include "runtime/job/observers.h"
 #include "runtime/job/shell.h"
 #include "runtime/plan/archive.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
+#include "runtime/task/task_state.h"
 
 #include <fmt/core.h>
 
@@ -81,6 +83,8 @@ JobStatus statusOf(Store &store, const UnfinishedJob &job) {
   if (job.lock) {
     status.phase = lowerCased(phaseName(job.lock->phase));
     status.progress = describeProgress(store, *job.lock);
+  } else if (const std::optional<TaskState> pump = findTaskState(store, job.name)) {
+    status.progress = fmt::format("{} records are applied", totalOf(pump->statistics.imports).read);
   }
   for (const TableName &table : job.lockedTables)
     status.locks.push_back(table.text());
