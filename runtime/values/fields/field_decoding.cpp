@@ -73,7 +73,7 @@ RoutinePtr decodeNumber(const Type &field, const DataRules &rules) {
 }
 
 /// `decode` is given exactly `width` bytes.
-template <typename Decode> RoutinePtr decodeFixed(size_t width, Decode decode) {
+template <typename Decode> RoutinePtr decodeFixed(size_t width, const Decode &decode) {
   return makeRoutine([width, decode](const Value *arguments, Value &result, Scratch &) {
     return arguments->text().size() == width ? decode(arguments->text(), result) : ErrorCode::RecordLength;
   });

@@ -143,7 +143,10 @@ void NumberPicture::addGrouping() {
   int left = integerDigits;
   for (const Cell &cell : cells) {
     grouped.push_back(cell);
-    if (cell.role <= Role::BlankableDigit && --left > 0 && left % 3 == 0)
+    if (cell.role > Role::BlankableDigit)
+      continue;
+    --left;
+    if (left > 0 && left % 3 == 0)
       grouped.push_back({Role::Comma, ','});
   }
   cells = std::move(grouped);

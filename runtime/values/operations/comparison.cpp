@@ -78,7 +78,7 @@ unsigned acceptedOrders(Opcode opcode) {
   }
 }
 
-template <typename Order> RoutinePtr comparisonBy(Opcode opcode, Order order) {
+template <typename Order> RoutinePtr comparisonBy(Opcode opcode, const Order &order) {
   return makeRoutine([accepted = acceptedOrders(opcode), order](const Value *arguments, Value &result, Scratch &) {
     return give(Value::ofInteger(accepted >> (threeWay(order(arguments[0], arguments[1]), 0) + 1) & 1), result);
   });
