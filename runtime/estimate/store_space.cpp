@@ -13,6 +13,7 @@ namespace {
 // What is not measured on a sample. test/bench has the workloads to calibrate these by.
 constexpr double fileBytesPerBlock = 1200; ///< its share of partly filled pages, and its entry in the manifest
 constexpr double patchBytesPerColumn = 24; ///< what a patch costs, whatever its rows
+constexpr double deletingPatchBytes = 350; ///< a patch that has only a bitmap
 constexpr double indexBytesPerRow = 7;
 constexpr double unsampledRowsPerBlock = 512;
 constexpr size_t sampledStoredRows = 16384;
@@ -100,16 +101,17 @@ double newBlockBytes(const Table &table, const Demand &demand, double storedRows
 
   double rows = storedRows + newRows;
   // No block spans two hash ranges.
-  double blocks = std::min(rows, std::ceil(rows / hashRangeCount / footprint.rowsPerBlock) * hashRangeCount);
-  double bytesPerBlock = fileBytesPerBlock;
+  const double blocks = std::min(rows, std::ceil(rows / hashRangeCount / footprint.rowsPerBlock) * hashRangeCount);
+  double blockOverhead = blocks * fileBytesPerBlock;
   if (written * embedded::patchAddsOneIn <= storedRows && removed * embedded::patchDeletesOneIn <= storedRows) {
     rows = written;
-    blocks = std::min(written + demand.deletes, blocks);
-    bytesPerBlock += patchBytesPerColumn * static_cast<double>(table.columns.size());
+    const double withRows = std::min(written, blocks);
+    blockOverhead = withRows * (fileBytesPerBlock + patchBytesPerColumn * static_cast<double>(table.columns.size())) +
+                    std::min(demand.deletes, blocks - withRows) * deletingPatchBytes;
   }
   const double rowBytes = footprint.bytesPerRow + indexBytesPerRow * static_cast<double>(table.secondaryIndexes.size());
   const double images = removed * table.beforeImages + written * table.afterImages;
-  return (rows * rowBytes + blocks * bytesPerBlock) * (table.fallback ? 2 : 1) + images * footprint.bytesPerRow;
+  return (rows * rowBytes + blockOverhead) * (table.fallback ? 2 : 1) + images * footprint.bytesPerRow;
 }
 
 } // namespace

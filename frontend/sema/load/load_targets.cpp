@@ -62,6 +62,7 @@ const LoadTarget *LoadTargets::find(const ast::ObjectName &name) {
   if (load.begin.kind == TaskKind::TPump || load.targetsUnknown)
     return &add(name);
   std::vector<std::string> names;
+  names.reserve(targets.size());
   for (const LoadTarget &target : targets)
     names.push_back(ir::readable(target.name.text()));
   context.diagnostics

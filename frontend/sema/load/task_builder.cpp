@@ -236,6 +236,7 @@ private:
       return found->second;
     }
     std::vector<std::string> names;
+    names.reserve(layouts.size());
     for (const auto &[key, layout] : layouts)
       names.push_back(layout.header.name.text);
     if (!layoutsUnknown && !context.refusesVariable(name.text, name.range, "a layout's name"))
