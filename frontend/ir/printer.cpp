@@ -24,7 +24,7 @@ std::string constantText(const Constant &constant) {
     return "null";
   if (constant.type.kind == TypeKind::Boolean)
     return constant.low != 0 ? "true" : "false";
-  const std::string text = displayed(constant.type, constant.value());
+  std::string text = displayed(constant.type, constant.value());
   if (constant.type.isNumeric())
     return text;
   return fmt::format("{}'{}'", constant.type.isCharacter() ? "" : toSql(constant.type) + " ", text);
