@@ -65,7 +65,8 @@ void addStoreOptionFor(Command &command, StoreOptions &store, Utility utility,
 int zoneMinutesOf(const std::string &text) {
   if (text.size() != 6 || (text[0] != '+' && text[0] != '-') || text[3] != ':')
     throw JobError(fmt::format("`{}` is not a displacement such as +01:00 or -05:30", text), UserError);
-  const auto minutes = static_cast<int>(60 * wholeNumber(text.substr(1, 2), 0, 14) + wholeNumber(text.substr(4), 0, 59));
+  const auto minutes =
+      static_cast<int>(60 * wholeNumber(text.substr(1, 2), 0, 14) + wholeNumber(text.substr(4), 0, 59));
   return text[0] == '-' ? -minutes : minutes;
 }
 
@@ -126,7 +127,7 @@ void addResourceOptions(Command &command, Resources &resources) {
 void addJobOptions(Command &command, JobOptions &options, Utility utility) {
   options.command = command.arguments();
   addStoreOptionFor(command, options.store, utility, &options.systemStores);
-  command.number("--amps", "The number of AMPs of a new store (default: 4)", 1, 256,
+  command.number("--amps", "The number of AMPs of a new store (default: 4)", 1, 128,
                  [&options](uint64_t amps) { options.store.amps = amps; });
   addVariableOption(command, options.variables);
   addPathOption(command, options.paths);

@@ -22,10 +22,12 @@ constexpr size_t sampledTexts = 64;
 constexpr size_t mostDistinctInSample = 56;
 constexpr size_t leastCompressedBytes = 256;
 
-constexpr auto leadingByteMasks = [] {
-  std::array<uint64_t, keyedTextBytes + 1> masks{};
-  for (size_t bytes = 0; bytes < masks.size(); ++bytes)
-    masks[bytes] = bytes >= 16 ? ~uint64_t{0} : bytes <= 8 ? 0 : (uint64_t{1} << (bytes - 8) * 8) - 1;
+/// By a text's length: which bits of the words of its key count.
+constexpr auto keyMasks = [] {
+  const auto lowBytes = [](size_t bytes) { return bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << bytes * 8) - 1; };
+  std::array<std::array<uint64_t, 3>, keyedTextBytes + 1> masks{};
+  for (size_t length = 0; length < masks.size(); ++length)
+    masks[length] = {lowBytes(length), lowBytes(length > 8 ? length - 8 : 0), lowBytes(length > 16 ? 8 : 0)};
   return masks;
 }();
 
@@ -100,11 +102,9 @@ size_t ColumnEncoder::encode(const ColumnValues &values, Storage storage, ByteBu
 
 // Free of branches, since the lengths of texts follow no pattern.
 inline ColumnEncoder::TextKey ColumnEncoder::keyOf(const char *text, size_t length) {
-  const size_t keyed = std::min(length, keyedTextBytes);
-  const uint64_t firstMask = leadingByteMasks[std::min<size_t>(keyed, 8) + 8];
-  const uint64_t secondMask = leadingByteMasks[keyed];
-  return {loadAs<uint64_t>(text) & firstMask, loadAs<uint64_t>(text + 8) & secondMask,
-          loadAs<uint64_t>(text + length - 8) & -static_cast<uint64_t>(length > 16), length};
+  const auto &masks = keyMasks[std::min(length, keyedTextBytes)];
+  return {loadAs<uint64_t>(text) & masks[0], loadAs<uint64_t>(text + 8) & masks[1],
+          loadAs<uint64_t>(text + length - 8) & masks[2], length};
 }
 
 /// Leaves each row's code in `numbers`.
@@ -112,11 +112,14 @@ bool ColumnEncoder::findDistinctTexts(const ColumnValues &values) {
   std::array<uint8_t, size_t{1} << textSlotBits> slots{}; // a code + 1
   const size_t limit = std::min(mostDistinctTexts, values.rows / 2);
   numbers.resize(values.rows);
-  distinctKeys.clear();
+  std::array<TextKey, mostDistinctTexts> distinctKeys;
   distinctRows.clear();
-  for (size_t row = 0; row < values.rows; ++row) {
-    const char *text = textAt(values, row);
-    const TextKey key = keyOf(text, values.high[row]);
+  const std::span<const int64_t> addresses(values.low.data(), values.rows);
+  const int64_t *const lengths = values.high.data();
+  int64_t *const codes = numbers.data();
+  for (size_t row = 0; row < addresses.size(); ++row) {
+    const auto *text = std::bit_cast<const char *>(addresses[row]);
+    const TextKey key = keyOf(text, lengths[row]);
     const auto holdsText = [&](size_t code) {
       return distinctKeys[code] == key &&
              (key.length <= keyedTextBytes || std::memcmp(text, textAt(values, distinctRows[code]), key.length) == 0);
@@ -126,13 +129,13 @@ bool ColumnEncoder::findDistinctTexts(const ColumnValues &values) {
     while (slots[slot] != 0 && !holdsText(slots[slot] - 1))
       slot = (slot + 1) % slots.size();
     if (slots[slot] == 0) {
-      if (distinctKeys.size() == limit || (row < sampledTexts && distinctKeys.size() == mostDistinctInSample))
+      if (distinctRows.size() == limit || (row < sampledTexts && distinctRows.size() == mostDistinctInSample))
         return false;
-      distinctKeys.push_back(key);
+      distinctKeys[distinctRows.size()] = key;
       distinctRows.push_back(row);
-      slots[slot] = distinctKeys.size();
+      slots[slot] = distinctRows.size();
     }
-    numbers[row] = slots[slot] - 1;
+    codes[row] = slots[slot] - 1;
   }
   return true;
 }
@@ -153,14 +156,8 @@ void ColumnEncoder::putText(const ColumnValues &values, size_t bytes, ByteBuffer
   const bool plain = bytes < leastCompressedBytes;
   joined.resize(bytes);
   char *to = joined.data();
-  for (size_t row = 0; row < values.rows; ++row) {
-    const auto length = static_cast<size_t>(values.high[row]);
-    if (length <= bufferSlack)
-      std::memcpy(to, textAt(values, row), bufferSlack);
-    else
-      std::memcpy(to, textAt(values, row), length);
-    to += length;
-  }
+  for (size_t row = 0; row < values.rows; ++row)
+    to = copyText(std::string_view(textAt(values, row), values.high[row]), to);
   if (plain)
     return out.append(joined.data(), bytes);
   const int room = LZ4_compressBound(static_cast<int>(bytes));

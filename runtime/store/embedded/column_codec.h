@@ -27,6 +27,15 @@ struct ColumnValues {
   size_t rows = 0;
 };
 
+/// Both places need `bufferSlack`. A copy of a fixed size has no branch on the length.
+inline char *copyText(std::string_view text, char *to) {
+  if (text.size() <= bufferSlack)
+    std::memcpy(to, text.data(), bufferSlack);
+  else
+    std::memcpy(to, text.data(), text.size());
+  return to + text.size();
+}
+
 inline bool hasHighWord(Storage storage) { return storage == Storage::Int128 || storage == Storage::Text; }
 
 class ColumnEncoder {
@@ -39,7 +48,9 @@ private:
   /// Text of up to 24 bytes is told apart by its key alone.
   struct TextKey {
     uint64_t first, second, last, length;
-    bool operator==(const TextKey &) const = default;
+    bool operator==(const TextKey &other) const {
+      return ((first ^ other.first) | (second ^ other.second) | (last ^ other.last) | (length ^ other.length)) == 0;
+    }
   };
 
   static TextKey keyOf(const char *text, size_t length);
@@ -48,7 +59,6 @@ private:
   void putText(const ColumnValues &values, size_t bytes, ByteBuffer &out);
 
   std::vector<int64_t> numbers;
-  std::vector<TextKey> distinctKeys;
   std::vector<uint32_t> distinctRows;
   ByteBuffer joined;
 };
@@ -60,13 +70,18 @@ public:
   /// For a column that was added after the block was written.
   void openConstant(const Value &value, Storage storage);
 
-  Value at(size_t row) const {
-    if (nullable && nulls.at(row) != 0)
-      return Value::ofNull();
-    if (kind == Kind::Numbers)
-      return {low.at(row), high.at(row)};
+  bool hasNulls() const { return nullable; }
+  /// Of all its values together; a repeated one may count once.
+  size_t textBytes() const { return kind == Kind::Numbers ? 0 : starts.back(); }
+
+  bool isNull(size_t row) const {
+    return nullable && nulls.at(row) != 0;
+  }
+  int64_t lowAt(size_t row) const { return low.at(row); }
+  int64_t highAt(size_t row) const { return high.at(row); }
+  std::string_view textAt(size_t row) const {
     const size_t index = kind == Kind::Coded ? low.at(row) : row;
-    return Value::ofText({text + starts[index], static_cast<size_t>(starts[index + 1] - starts[index])});
+    return {text + starts[index], static_cast<size_t>(starts[index + 1] - starts[index])};
   }
   /// Fills `rows` values of `out`, from position `first`.
   void decode(Storage storage, ColumnValues &out, size_t first, size_t rows) const;

@@ -113,8 +113,8 @@ public:
 
   ~EmbeddedStore() override {
     try {
-      if (folder->recentCommits > 0)
-        collectGarbage(*folder);
+      if (folder->mirrorIsDue)
+        collectGarbage(*folder, Mirror::Always);
     } catch (const std::exception &) {
       return; // The job's work is durable, and the next writer does this again.
     }
@@ -127,7 +127,7 @@ public:
       if (request.errorTable)
         tidyTable(*folder, *request.errorTable);
       tidyJournalOf(request.table);
-      collectGarbage(*folder);
+      collectGarbage(*folder, Mirror::BeforeFreeingBlocks);
     }
     return std::make_unique<TableChange>(*folder, request);
   }
@@ -171,7 +171,7 @@ public:
       tidyTable(*folder, name);
       tidyJournalOf(name);
     }
-    collectGarbage(*folder);
+    collectGarbage(*folder, Mirror::BeforeFreeingBlocks);
   }
 
 private:

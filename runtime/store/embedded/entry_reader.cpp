@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace mloadc::embedded {
 
-EntryReader::EntryReader(const Shape &shape) : shape(shape), rowValues(shape.numbers.size()) {
+EntryReader::EntryReader(const Shape &shape) : shape(shape) {
+  for (size_t column = 0; column < shape.numbers.size(); ++column)
+    (shape.storage(column) == Storage::Text ? textColumns : numberColumns).push_back(column);
   for (Stored *block : {&base, &patch}) {
     block->columns.resize(shape.numbers.size());
     block->opened.resize(shape.numbers.size());
@@ -38,9 +41,7 @@ void EntryReader::load(Stored &block, std::span<const uint32_t> sections) {
     slice->load(block.image, sections);
 }
 
-std::span<uint8_t> EntryReader::deleted() {
-  if (!deletedFlags.empty())
-    return deletedFlags;
+std::span<uint8_t> EntryReader::loadDeleted() {
   if (patch.image.reference())
     load(patch, {});
   deletedFlags.resize(rows());
@@ -63,6 +64,8 @@ std::span<const uint32_t> EntryReader::hashesOf(Stored &block) {
 void EntryReader::listLive(std::vector<uint32_t> &out) {
   const std::span<const uint8_t> flags = deleted();
   out.resize(flags.size());
+  if (!patch.image.reference())
+    return std::iota(out.begin(), out.end(), 0);
   size_t count = 0;
   for (uint32_t number = 0; number < flags.size(); ++number) {
     out[count] = number;
@@ -85,8 +88,14 @@ void EntryReader::openColumn(Stored &block, size_t column) {
 
 void EntryReader::openAll(Stored &block) {
   load(block, shape.numbers);
-  for (size_t column = 0; column < block.columns.size(); ++column)
+  block.nullableColumns.clear();
+  block.mostTextBytes = 0;
+  for (size_t column = 0; column < block.columns.size(); ++column) {
     openColumn(block, column);
+    block.mostTextBytes += block.columns[column].textBytes();
+    if (block.columns[column].hasNulls())
+      block.nullableColumns.push_back(column);
+  }
   block.allOpened = true;
 }
 
@@ -95,11 +104,28 @@ RowView EntryReader::row(uint32_t number, ByteBuffer &out) {
   const uint32_t within = number < baseRows() ? number : number - baseRows();
   if (!block.allOpened)
     openAll(block);
-  for (size_t column = 0; column < rowValues.size(); ++column)
-    rowValues[column] = block.columns[column].at(within);
-  out.clear();
-  shape.layout.append(rowValues, out);
-  return viewOf(out);
+  const RowLayout &layout = shape.layout;
+  const RowLayout::Slot *const slots = layout.slots().data();
+  const ColumnReader *const columns = block.columns.data();
+  out.resize(layout.fixedBytes() + block.mostTextBytes);
+  char *const row = out.data();
+  for (size_t column = 0; column < block.columns.size(); column += 64)
+    storeAs<uint64_t>(row + column / 8, 0);
+  for (const uint16_t column : block.nullableColumns)
+    row[column / 8] = static_cast<char>(row[column / 8] | columns[column].isNull(within) << column % 8);
+  // Each value is written as a whole word, whose excess the next one overwrites.
+  for (const uint16_t column : numberColumns) {
+    storeAs(row + slots[column].offset, columns[column].lowAt(within));
+    if (slots[column].storage == Storage::Int128)
+      storeAs(row + slots[column].offset + sizeof(int64_t), columns[column].highAt(within));
+  }
+  uint32_t textBytes = 0;
+  for (const uint16_t column : textColumns)
+    storeAs(row + slots[column].offset, textBytes += columns[column].textAt(within).size());
+  char *end = row + layout.fixedBytes();
+  for (const uint16_t column : textColumns)
+    end = copyText(columns[column].textAt(within), end);
+  return {row, end};
 }
 
 void EntryReader::decode(Stored &block, size_t column, ColumnValues &out, size_t first) {

@@ -21,14 +21,14 @@ public:
   uint32_t rows() const { return base.rows() + patch.rows(); }
 
   /// A flag for each row. The caller may set more of them.
-  std::span<uint8_t> deleted();
+  std::span<uint8_t> deleted() { return deletedFlags.empty() ? loadDeleted() : deletedFlags; }
   std::span<const uint32_t> baseHashes() { return hashesOf(base); }
   std::span<const uint32_t> patchHashes() { return hashesOf(patch); }
   uint32_t hashAt(uint32_t row) { return row < baseRows() ? baseHashes()[row] : patchHashes()[row - baseRows()]; }
-  /// The rows that are not deleted.
+  /// The rows that are not deleted, before the caller has set any flag.
   void listLive(std::vector<uint32_t> &out);
 
-  /// Lasts until `out` changes.
+  /// Made in the memory of `out`, and lasts until that is used again.
   RowView row(uint32_t number, ByteBuffer &out);
   /// Fills the positions of the base's rows, or of the patch's, in `out`.
   void decodeBase(size_t column, ColumnValues &out) { decode(base, column, out, 0); }
@@ -43,12 +43,15 @@ private:
     std::vector<uint8_t> opened;
     std::vector<uint32_t> hashes;
     bool allOpened = false;
+    std::vector<uint16_t> nullableColumns; ///< these two once all columns are opened
+    size_t mostTextBytes = 0;
     bool touched = false;
 
     uint32_t rows() const { return image.reference().rows; }
     void reset(const BlockRef &block);
   };
 
+  std::span<uint8_t> loadDeleted();
   void load(Stored &block, std::span<const uint32_t> sections);
   void openColumn(Stored &block, size_t column);
   void openAll(Stored &block);
@@ -60,7 +63,8 @@ private:
   Stored base;
   Stored patch;
   std::vector<uint8_t> deletedFlags;
-  std::vector<Value> rowValues;
+  std::vector<uint16_t> numberColumns;
+  std::vector<uint16_t> textColumns;
   std::vector<uint32_t> wantedSections;
   ColumnValues unselected;
   std::vector<ColumnValues> batchValues;

@@ -72,8 +72,10 @@ void LockSet::pin(uint64_t byte) { await(byte, F_RDLCK); }
 
 uint64_t namedLockByte(std::string_view name) { return firstNamedByte + (XXH3_64bits(name.data(), name.size()) >> 3); }
 
+bool isSegmentFile(uint64_t fileNumber) { return fileNumber >= firstWorkFileByte; }
+
 uint64_t pinByteOf(uint64_t fileNumber) {
-  return fileNumber < firstWorkFileByte ? firstWorkFileByte + fileNumber : fileNumber % firstNamedByte;
+  return isSegmentFile(fileNumber) ? fileNumber % firstNamedByte : firstWorkFileByte + fileNumber;
 }
 
 uint64_t freshFileNumber() {

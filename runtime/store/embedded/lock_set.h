@@ -36,6 +36,7 @@ private:
 
 uint64_t namedLockByte(std::string_view name);
 /// A segment file has a number of its own; a work file has its table's id.
+bool isSegmentFile(uint64_t fileNumber);
 uint64_t pinByteOf(uint64_t fileNumber);
 /// 61 random bits, so that no number comes twice, even after the dictionary was restored from an older mirror.
 uint64_t freshFileNumber();

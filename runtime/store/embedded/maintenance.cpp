@@ -132,7 +132,7 @@ MaintenanceReport bringAmpUp(const std::string &location, unsigned amp) {
       report.notes.push_back(
           fmt::format("Rebuilt {} of {}.", counted(restored->filesWritten, "file"), table.name.text()));
   });
-  collectGarbage(*folder);
+  collectGarbage(*folder, Mirror::Always);
   report.notes.push_back(fmt::format("AMP {} is up.", amp));
   return report;
 }
@@ -152,7 +152,7 @@ MaintenanceReport verifyStore(const std::string &location, bool repair) {
     ++tables;
   });
   if (repair)
-    collectGarbage(*folder);
+    collectGarbage(*folder, Mirror::Always);
   report.notes.push_back(
       fmt::format("Checked {} on {}: {}.", counted(tables, "table"), counted(amps.count(), "AMP"),
                   report.problems.empty() ? "no problems" : counted(report.problems.size(), "problem")));

@@ -45,6 +45,7 @@ void mirrorDictionary(StoreFolder &folder) {
   image.bytes.append(reinterpret_cast<const char *>(&checksum), sizeof checksum);
   const std::string path = numberedPath(amps.folder(firstUp - amps.amps.begin()), mirrorPrefix, image.commits);
   writeWholeFile(path, image.bytes);
+  folder.mirrorIsDue = false;
   for (unsigned amp = 0; amp < amps.count(); ++amp)
     for (const NumberedFile &older : listNumbered(amps.folder(amp), mirrorPrefix))
       if (older.path != path && !amps.amps[amp].down)

@@ -77,8 +77,7 @@ void Slice::loadManifests() {
       entriesByRange[hashRangeOf(entry.firstHash)].push_back(entry);
   if (currentRuns.size() > 1)
     for (auto &[range, listed] : entriesByRange)
-      std::ranges::stable_sort(listed, {},
-                               [](const Entry &entry) { return std::pair(entry.firstHash, entry.lastHash); });
+      std::ranges::sort(listed, {}, [](const Entry &entry) { return std::pair(entry.firstHash, entry.lastHash); });
   manifestsLoaded = true;
 }
 

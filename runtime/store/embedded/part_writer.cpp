@@ -1,6 +1,6 @@
 // Segments never change, so each change leaves dead blocks in the old ones and adds a file. Sealing keeps both in
 // bounds, by copying the live blocks of some old segments into the new one:
-//   - those that are largely dead, which bounds the space;
+//   - once they are largely dead taken together, those that are so themselves, which bounds the space;
 //   - once there are too many, the small ones up to the first that is much larger than all before it together.
 //     So a block is copied only a logarithmic number of times.
 #include "runtime/store/embedded/part_writer.h"
@@ -56,6 +56,14 @@ void PartWriter::setEntries(unsigned range, std::vector<Entry> listed) {
 std::vector<Segment> PartWriter::absorbOldSegments(Slice &slice, bool reclaim) {
   std::map<uint64_t, uint64_t> liveBytes;
   forEachBlock(slice, [&](const BlockRef &block) { liveBytes[block.segment] += block.bytes; });
+  uint64_t oldLiveBytes = 0;
+  uint64_t oldBytes = 0;
+  for (const Run &run : slice.runs())
+    for (const Segment &segment : run.segments) {
+      oldLiveBytes += liveBytes[segment.number];
+      oldBytes += segment.bytes;
+    }
+  reclaim = reclaim && largelyDead(oldLiveBytes, oldBytes);
   std::vector<Segment> kept;
   std::set<uint64_t> absorbed;
   for (const Run &run : slice.runs())

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace mloadc::embedded {
 namespace {
@@ -39,7 +40,7 @@ void mergeKeys(std::vector<uint64_t> &left, std::vector<uint64_t> &right, std::v
   }
 }
 
-size_t countSet(std::span<const uint8_t> flags) { return std::ranges::count(flags, 1); }
+size_t countSet(std::span<const uint8_t> flags) { return std::accumulate(flags.begin(), flags.end(), 0U); }
 
 } // namespace
 
@@ -165,8 +166,11 @@ void RangeMerger::purge(std::span<const uint16_t> columns, PurgeTest &test,
     verdicts.resize(liveRows.size() + bufferSlack);
     test.test(homeReader.batch(columns, liveRows), verdicts.data(), wholeRow);
     const std::span<uint8_t> deleted = homeReader.deleted();
-    for (size_t index = 0; index < liveRows.size(); ++index)
-      deleted[liveRows[index]] = verdicts[index] != 0;
+    if (liveRows.size() == deleted.size())
+      std::copy_n(verdicts.begin(), deleted.size(), deleted.begin());
+    else
+      for (const uint8_t *verdict = verdicts.data(); const uint32_t row : liveRows)
+        deleted[row] = *verdict++;
     homeChanged = std::memchr(verdicts.data(), 1, liveRows.size()) != nullptr;
     for (size_t index = 0; erased && index < liveRows.size(); ++index)
       if (verdicts[index] != 0)

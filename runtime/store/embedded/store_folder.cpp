@@ -146,8 +146,11 @@ void StoreFolder::commit(Dictionary &connection) {
   if (!exists())
     throw JobError("there is no store to write to", UserError);
   // A commit that fails may be visible and yet not durable. Nothing may be freed on the strength of it.
-  const unsigned before = recentCommits.exchange(0);
-  recentCommits += before + connection.commit();
+  const bool wasDue = mirrorIsDue.exchange(false);
+  const bool changed = connection.commit();
+  recentCommits += changed;
+  if (wasDue || changed)
+    mirrorIsDue = true;
 }
 
 void StoreFolder::transact(const std::function<void(Dictionary &)> &change) {

@@ -39,6 +39,8 @@ public:
 
   /// Made by this process since it last collected garbage.
   std::atomic<unsigned> recentCommits = 0;
+  /// This process has committed since it last mirrored the dictionary.
+  std::atomic<bool> mirrorIsDue = false;
 
 private:
   bool findDictionary(const std::string &path);

@@ -135,7 +135,7 @@ std::optional<Restoration> tidyTable(StoreFolder &folder, const TableName &name)
 
 // A writer pins a file before it creates it, and lets go only once the dictionary names it. So a file is garbage if
 // the dictionary does not name it *after* its lock was free. A reader that pins it later looks again, and moves on.
-void collectGarbage(StoreFolder &folder) {
+void collectGarbage(StoreFolder &folder, Mirror when) {
   folder.recentCommits = 0;
   std::vector<NumberedFile> files = listCollectable(folder.dictionary()->amps());
   const auto spareThoseInUse = [&] {
@@ -148,7 +148,8 @@ void collectGarbage(StoreFolder &folder) {
   if (!files.empty())
     spareThoseInUse();
   try {
-    mirrorDictionary(folder);
+    if (when == Mirror::Always || std::ranges::any_of(files, isSegmentFile, &NumberedFile::number))
+      mirrorDictionary(folder);
   } catch (const SqliteError &error) {
     // A full disk must not stand in the way of making room on it.
     if (!error.meansFullDisk())

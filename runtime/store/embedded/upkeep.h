@@ -22,7 +22,9 @@ void commitMoves(StoreFolder &folder, const Object &table, const std::vector<Par
 /// Restores a table's copies and compacts it. Nothing if there was work to do and another writer has the table.
 std::optional<Restoration> tidyTable(StoreFolder &folder, const TableName &name);
 
-/// Mirrors the dictionary, and removes the files that it does not name and nobody has pinned.
-void collectGarbage(StoreFolder &folder);
+enum class Mirror : uint8_t { BeforeFreeingBlocks, Always };
+
+/// Removes the files that the dictionary does not name and nobody has pinned.
+void collectGarbage(StoreFolder &folder, Mirror when);
 
 } // namespace mloadc::embedded

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <random>
 #include <thread>
 
 namespace mloadc {
@@ -28,6 +29,52 @@ TEST_F(StoreWriting, OneChangeReadsAndWritesOneBlock) {
   EXPECT_EQ(counts.written, 1U);
   EXPECT_EQ(counts.untouched, blocks - 1);
   EXPECT_THAT(rowsOf(*store->read(name), Lookup{{0}, {Value::ofInteger(17)}}), ElementsAre(Sample{17, 1, "changed"}));
+}
+
+/// Of up to 70 columns, with every width of slot and of text end.
+Table randomTable(std::mt19937_64 &random, const TableName &name) {
+  Table table{.name = name, .multiset = true};
+  const uint32_t longest = std::array{3, 200, 70000}[random() % 3];
+  const Type types[] = {Type::of(TypeKind::ByteInt), Type::of(TypeKind::SmallInt), Type::of(TypeKind::Integer),
+                        Type::of(TypeKind::Float),   Type::decimal(38, 2),         Type::text(TypeKind::VarByte, longest)};
+  for (size_t count = 1 + random() % 70; count > 0; --count)
+    table.columns.push_back({"c" + std::to_string(count), types[random() % std::size(types)]});
+  return table;
+}
+
+std::string randomRow(std::mt19937_64 &random, const RowLayout &layout) {
+  static const std::string letters = std::string(50, 'a') + "bcdefgh" + std::string(150, 'i');
+  std::vector<Value> values;
+  for (const Type &type : layout.types()) {
+    const Value text = Value::ofText(std::string_view(letters).substr(random() % 60, random() % 100 % (type.length + 1)));
+    const Value number{static_cast<int64_t>(random()), static_cast<int64_t>(random())};
+    values.push_back(random() % 9 == 0 ? Value::ofNull() : type.isBytes() ? text : number);
+  }
+  ByteBuffer row;
+  layout.append(values, row);
+  return {row.data(), row.size()};
+}
+
+TEST_F(StoreWriting, RowsOfAnyLayoutComeBackByteForByte) {
+  std::mt19937_64 random(4);
+  for (int round = 0; round < 12; ++round) {
+    const Table table = randomTable(random, name);
+    create(table);
+    std::multiset<std::string> stored;
+    for (const int count : {40, 2, 20, 0}) {
+      const auto change = beginChange();
+      const auto writer = change->openRange(0);
+      std::multiset<std::string> fetched;
+      writer->fetch(5, [&](RowHandle, RowView row) { fetched.emplace(row); });
+      ASSERT_EQ(fetched, stored) << "round " << round;
+      for (int added = 0; added < count; ++added)
+        writer->insert(5, *stored.insert(randomRow(random, table.rowLayout())));
+      writer->finish({});
+      change->flush();
+      publish(*change);
+    }
+    transact([&](Transaction &transaction) { transaction.dropTable(name); });
+  }
 }
 
 TEST_F(StoreWriting, FilesAndSpaceDoNotPileUp) {
