@@ -6,6 +6,7 @@
 #include "runtime/store/embedded/upkeep.h"
 #include "runtime/store/embedded/wire.h"
 #include "runtime/store/embedded/work_file.h"
+#include "runtime/store/postgres/postgres_store.h"
 
 #include <fmt/core.h>
 
@@ -20,6 +21,9 @@ std::string counted(uint64_t count, std::string_view noun) {
 }
 
 std::shared_ptr<StoreFolder> openExisting(const std::string &location) {
+  // The text is not repeated, since it may hold a password.
+  if (postgres::isConnectionString(location) || location.find("://") != std::string::npos)
+    throw JobError("this command is for a store in a folder, not for a database server", UserError);
   auto folder = std::make_shared<StoreFolder>(StoreOptions{.location = location, .create = false});
   if (!folder->exists())
     throw JobError(fmt::format("there is no store at {}", location), UserError);

@@ -65,9 +65,6 @@ void makeFolder(const std::string &path) {
 StoreFolder::StoreFolder(const StoreOptions &options) {
   if (options.location.empty())
     throw JobError("the store's folder has an empty name", UserError);
-  // The text is not repeated, since it may hold a password.
-  if (options.location.find("://") != std::string::npos)
-    throw JobError("this needs a store that is a folder, not a URL", UserError);
   if (options.amps && (*options.amps == 0 || *options.amps > mostAmps))
     throw JobError(fmt::format("a store has from 1 to {} AMPs, not {}", mostAmps, *options.amps), UserError);
   fs::path path = fs::absolute(options.location);
