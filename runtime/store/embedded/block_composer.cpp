@@ -8,7 +8,7 @@ namespace {
 template <typename Slot> void loadSlots(const char *first, std::span<const uint32_t> offsets, int64_t *out) {
 #pragma GCC unroll 4
   for (const uint32_t offset : offsets)
-    *out++ = static_cast<int64_t>(loadAs<Slot>(first + offset));
+    *out++ = loadAs<Slot>(first + offset); // NOLINT(bugprone-signed-char-misuse): a BYTEINT is signed
 }
 
 template <typename End>

@@ -88,7 +88,7 @@ size_t ColumnEncoder::encode(const ColumnValues &values, Storage storage, ByteBu
       packInts(high, out);
     return 0;
   }
-  const size_t bytes = std::accumulate(high.begin(), high.end(), size_t{0});
+  const size_t bytes = std::accumulate(high.begin(), high.end(), int64_t{0});
   Encoding encoding = Encoding::Dictionary;
   if (findDistinctTexts(values)) {
     putDictionary(values, out);

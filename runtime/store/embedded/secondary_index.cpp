@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace mloadc::embedded {
 namespace {
@@ -144,9 +145,8 @@ uint64_t storedIndexKey(const Shape &indexShape, uint32_t hash, RowView indexRow
 }
 
 std::vector<uint32_t> lookUpRowHashes(PartReader &indexPart, const Index &index, uint32_t valueHash) {
-  std::vector<uint32_t> wanted;
-  for (unsigned range = 0; range < (index.unique ? 1 : hashRangeCount); ++range)
-    wanted.push_back(index.unique ? valueHash : (valueHash & ~rangeByte) | range);
+  std::vector<uint32_t> wanted(index.unique ? 1 : hashRangeCount);
+  std::iota(wanted.begin(), wanted.end(), index.unique ? valueHash : valueHash & ~rangeByte);
   std::vector<uint32_t> rowHashes;
   const uint16_t column = 0;
   for (EntryWalk walk(indexPart, std::move(wanted)); walk.next();) {
