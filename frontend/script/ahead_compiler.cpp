@@ -269,7 +269,10 @@ private:
 bool CompiledScript::hasErrors() const { return hasError(diagnostics); }
 
 CompiledScript compileAhead(const ScriptOptions &options, const AheadOptions &ahead) {
-  return AheadCompiler(options, ahead).compile();
+  CompiledScript script = AheadCompiler(options, ahead).compile();
+  if (script.steps.empty())
+    script.diagnostics.push_back({.message = "the script is empty", .place = {.file = options.script.name}});
+  return script;
 }
 
 std::string printScriptAst(const ScriptOptions &options, const AheadOptions &ahead,

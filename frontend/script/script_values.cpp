@@ -14,7 +14,8 @@ public:
 
   ScriptExpression lower(const ast::Expression &expression) {
     using enum ast::ExpressionKind;
-    if (!failed && (bytes += sizeof(ScriptExpression) + expression.text.size()) > maxScriptExpressionBytes)
+    bytes += sizeof(ScriptExpression) + expression.text.size();
+    if (!failed && bytes > maxScriptExpressionBytes)
       refuse(expression, "this expression is past the limit of size, once its IN and BETWEEN are spelt out");
     if (failed)
       return {};

@@ -212,7 +212,9 @@ Column TableEditor::defined(const ast::ColumnDefinition &definition, std::option
   column.notNull = definition.notNull.value_or(column.notNull);
   if (definition.defaultValue && checkDefault(column, definition.defaultValue->tree, context))
     column.defaultSql = definition.defaultValue->sql;
-  if (definition.withDefault && (column.defaultSql = systemDefault(column.type)).empty())
+  if (definition.withDefault)
+    column.defaultSql = systemDefault(column.type);
+  if (definition.withDefault && column.defaultSql.empty())
     refuse(definition.name.range, fmt::format("{} has no value for WITH DEFAULT", toSql(column.type)));
   if (definition.identity)
     column.identity = identity(*definition.identity, column.type);

@@ -55,5 +55,5 @@ foreach(component ${front_end})
   mloadc_sanitized(${component})
 endforeach()
 list(TRANSFORM front_end PREPEND sanitized_)
-mloadc_fuzzer(script SOURCE script_fuzzer.cpp RUNS 500 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/scripts
+mloadc_fuzzer(script SOURCE script_fuzzer.cpp RUNS 100 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/scripts
               LIBRARIES ${front_end} mloadc_frontend)

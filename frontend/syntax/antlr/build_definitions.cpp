@@ -150,9 +150,9 @@ ast::IndexDefinition TreeBuilder::secondaryIndex(G::SecondaryIndexContext *tree)
   return {name(tree->name()), false, tree->UNIQUE() != nullptr, names(tree->nameList()), range(tree)};
 }
 
-template <typename Tree> ast::Constraint TreeBuilder::constraint(Tree *tree, std::vector<ast::Name> columns) {
+template <typename Tree> ast::Constraint TreeBuilder::constraint(Tree *tree, const std::vector<ast::Name> &columns) {
   using enum ast::Constraint::Kind;
-  ast::Constraint result{.name = name(tree->name()), .columns = std::move(columns), .range = range(tree)};
+  ast::Constraint result{.name = name(tree->name()), .columns = columns, .range = range(tree)};
   G::ConstraintBodyContext *body = tree->constraintBody();
   result.kind = !body ? (tree->UNIQUE() ? Unique : PrimaryKey) : body->REFERENCES() ? References : Check;
   if (result.kind == Check)

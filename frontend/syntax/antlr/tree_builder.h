@@ -114,7 +114,7 @@ private:
   void addTableIndex(ast::CreateTable &table, G::TableIndexContext *tree);
   ast::ColumnDefinition columnDefinition(G::ColumnDefinitionContext *tree, std::vector<ast::Constraint> &constraints);
   ast::IdentitySpec identity(G::IdentityContext *tree) const;
-  template <typename Tree> ast::Constraint constraint(Tree *tree, std::vector<ast::Name> columns);
+  template <typename Tree> ast::Constraint constraint(Tree *tree, const std::vector<ast::Name> &columns);
   ast::IndexDefinition secondaryIndex(G::SecondaryIndexContext *tree) const;
   Body alterTable(G::AlterTableContext *tree);
   Body createView(G::CreateViewContext *tree);
