@@ -5,7 +5,7 @@ _mloadc() {
   if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
     choices=$("$1" --help | sed -nE 's/^  ([a-z]+)  .*/\1/p')
   elif [[ $word == -* ]]; then
-    choices=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')
+    choices=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
   else
     return
   fi
