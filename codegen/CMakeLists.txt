@@ -38,3 +38,5 @@ mloadc_own_code(mloadc_codegen)
 set_target_properties(mloadc_codegen PROPERTIES UNITY_BUILD ON)
 target_include_directories(mloadc_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(mloadc_codegen PUBLIC mloadc_runtime PRIVATE ${llvm_libraries})
+# LLVM's archives name shared libraries, such as Z3, that none of these components uses.
+target_link_options(mloadc_codegen INTERFACE LINKER:--as-needed)
