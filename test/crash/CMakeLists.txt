@@ -1,0 +1,18 @@
+add_executable(crash_test crash_test.cpp faulty_disk.cpp faulty_vfs.cpp job_site.cpp)
+mloadc_own_code(crash_test)
+target_compile_definitions(crash_test PRIVATE MLOADC_CRASH_JOBS="${CMAKE_CURRENT_SOURCE_DIR}/jobs")
+target_link_libraries(crash_test PRIVATE mloadc_codegen mloadc_frontend mloadc_options)
+set_target_properties(crash_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+
+foreach(fault power-loss io-error full-disk)
+  add_test(NAME crash_multiload_${fault} COMMAND crash_test multiload --fault ${fault})
+endforeach()
+foreach(job fastload tpump purge setup)
+  add_test(NAME crash_${job} COMMAND crash_test ${job})
+endforeach()
+
+# The test must notice when any kind of sync is taken out.
+foreach(syncs work- blocks- dictionary.db folders)
+  add_test(NAME crash_without_syncs_of_${syncs} COMMAND crash_test multiload --fault power-loss --ignore-syncs ${syncs})
+  set_tests_properties(crash_without_syncs_of_${syncs} PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: multiload: seed")
+endforeach()
