@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t kibibyte = 1024;
 constexpr uint64_t mebibyte = 1024 * kibibyte;
 
-// A chunk and its work rows should stay in the processor's cache. But a work table keeps about 4 KiB in memory
+// A chunk and its work rows should stay in the processor's cache. But a work table keeps about 6 KiB in memory
 // for each chunk, so a huge input gets larger ones.
 constexpr uint64_t cachedChunkBytes = 4 * mebibyte;
 constexpr uint64_t wantedChunkCount = 4096;
@@ -31,7 +31,9 @@ bool mayRetainWorkRows(const TaskPlan &plan, uint64_t inputBytes) {
 MemoryBudget::MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain) {
   const uint64_t memory = std::max(resources.memoryBytes, 256 * kibibyte);
   threads = static_cast<unsigned>(std::clamp<uint64_t>(memory / (256 * kibibyte), 1, std::max(resources.threads, 1U)));
-  retainedBytes = retain ? memory / 10 * 7 : 0;
+  // Sorting a whole range at once matters more than retaining: its work rows may be twice its input, and it gets half.
+  const uint64_t forSorting = inputBytes / hashRangeCount * 5 * threads;
+  retainedBytes = retain ? memory - std::clamp(forSorting, memory / 8, memory) : 0;
   const uint64_t rest = memory - retainedBytes;
   chunkBytes =
       std::min(std::clamp(inputBytes / wantedChunkCount, cachedChunkBytes, largestChunkBytes), rest / 8 / threads);

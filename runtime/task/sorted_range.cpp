@@ -11,8 +11,7 @@ void RangeSorter::visit(const WorkTable &work, const WorkTable::Range &range, co
                         const Consumer &consume) {
   if (range.rows == 0)
     return;
-  const uint64_t bytesPerRow = range.bytes / range.rows;
-  std::span<const WorkTable::Slice> rest = sortSome(work, range.slices, bytesPerRow);
+  std::span<const WorkTable::Slice> rest = sortSome(work, range.slices);
   if (rest.empty()) {
     consume({sorted, sorted});
     return;
@@ -20,39 +19,34 @@ void RangeSorter::visit(const WorkTable &work, const WorkTable::Range &range, co
   PieceMerger merger;
   merger.addPiece(sorted);
   while (!rest.empty()) {
-    rest = sortSome(work, rest, bytesPerRow);
+    rest = sortSome(work, rest);
     merger.addPiece(sorted);
   }
   merger.merge(memoryBytes / 8, sameKey, consume);
 }
 
-std::span<const WorkTable::Slice> RangeSorter::sortSome(const WorkTable &work, std::span<const WorkTable::Slice> slices,
-                                                        uint64_t bytesPerRow) {
+std::span<const WorkTable::Slice> RangeSorter::sortSome(const WorkTable &work,
+                                                        std::span<const WorkTable::Slice> slices) {
   // Two items and a probe for each row; a quarter of the memory is left for merging.
   constexpr uint64_t overheadPerRow = 3 * sizeof(WorkItem) + sizeof(uint32_t);
   size_t count = 0;
-  uint64_t needed = 0;
-  uint64_t toLoad = 0;
+  uint64_t bytes = 0;
+  uint64_t rows = 0;
   for (; count < slices.size(); ++count) {
     const WorkTable::Slice &slice = slices[count];
-    const uint64_t bytes = work.run(slice.run).retained ? 0 : slice.bytes;
-    needed += bytes + slice.bytes / bytesPerRow * overheadPerRow;
-    if (count > 0 && needed > memoryBytes / 4 * 3)
+    if (count > 0 && bytes + slice.bytes + (rows + slice.rows) * overheadPerRow > memoryBytes / 4 * 3)
       break;
-    toLoad += bytes;
+    bytes += slice.bytes;
+    rows += slice.rows;
   }
-  loaded.resize(toLoad);
-  char *room = loaded.data();
-  unsorted.clear();
+  loaded.resize(bytes);
+  unsorted.resize(rows);
+  char *at = loaded.data();
+  WorkItem *item = unsorted.data();
   for (const WorkTable::Slice &slice : slices.first(count)) {
-    const char *at = work.load(slice, room);
-    if (at == room)
-      room += slice.bytes;
-    for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size()) {
-      __builtin_prefetch(at + 1024);
-      __builtin_prefetch(at + 1088);
-      unsorted.push_back({WorkRow(at).hash(), slice.run, at});
-    }
+    work.load(slice, at, packed);
+    for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size())
+      *item++ = {WorkRow(at).hash(), slice.run, at};
   }
   sortByHash();
   return slices.subspan(count);

@@ -1,6 +1,6 @@
 // Puts the work rows of one hash range in the order in which they apply: by hash, and then as they were read.
 //
-// A range that fits its memory is sorted in place, by pointers. A larger one is sorted piece by piece into a
+// A range that fits its memory is sorted there, by pointers. A larger one is sorted piece by piece into a
 // temporary file, and the pieces are merged. Either way the rows come in batches that end between two hashes,
 // unless the rows of one hash are themselves more than a batch.
 #pragma once
@@ -34,11 +34,11 @@ public:
 
 private:
   /// Sorts as many of the slices as fit, and at least one. Gives the others.
-  std::span<const WorkTable::Slice> sortSome(const WorkTable &work, std::span<const WorkTable::Slice> slices,
-                                             uint64_t bytesPerRow);
+  std::span<const WorkTable::Slice> sortSome(const WorkTable &work, std::span<const WorkTable::Slice> slices);
   void sortByHash();
 
   uint64_t memoryBytes;
+  ByteBuffer packed;
   ByteBuffer loaded;
   std::vector<WorkItem> unsorted;
   std::vector<WorkItem> sorted;

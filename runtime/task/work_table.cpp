@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 
@@ -25,6 +26,7 @@ struct RunHeader {
   uint32_t import;
   uint32_t stream;
   std::array<Entry, hashRangeCount> slices;
+  RowPattern pattern;
 
   uint32_t begin(unsigned range) const { return range == 0 ? sizeof(RunHeader) : slices[range - 1].end; }
   uint32_t size() const { return slices.back().end; }
@@ -73,41 +75,39 @@ void WorkTable::recover(uint64_t bytes) {
 }
 
 void WorkTable::prepare(std::span<char> rows, WorkStream stream, bool keyed, PreparedRun &run) {
-  run.size = rows.empty() ? 0 : sizeof(RunHeader) + rows.size();
+  run.size = 0;
   if (rows.empty())
     return;
   if (!keyed)
     assignHashes(rows, keylessRuns++);
+  RunHeader header{};
+  header.stream = static_cast<uint32_t>(stream);
+  uint32_t shortest = UINT32_MAX;
+  for (const char *at = rows.data(), *end = at + rows.size(); at < end; at += WorkRow(at).size()) {
+    const WorkRow row(at);
+    RunHeader::Entry &slice = header.slices[hashRangeOf(row.hash())];
+    __builtin_prefetch(at + 2048);
+    __builtin_prefetch(at + 2112);
+    slice.end += row.size();
+    ++slice.rows;
+    shortest = std::min(shortest, row.size());
+  }
+  header.pattern = RowPattern::of(rows, shortest);
+  const RowPacker packer(header.pattern);
+  for (unsigned range = 0; range < hashRangeCount; ++range)
+    header.slices[range].end += header.begin(range) - header.slices[range].rows * packer.saving();
+
+  run.size = header.size();
   run.start = memory ? memory->take(run.size) : nullptr;
   run.retained = run.start != nullptr;
   if (!run.retained) {
     run.buffer.resize(run.size);
     run.start = run.buffer.data();
   }
-
-  RunHeader header{};
-  header.stream = static_cast<uint32_t>(stream);
-  const char *const end = rows.data() + rows.size();
-  for (const char *at = rows.data(); at < end;) {
-    const WorkRow row(at);
-    RunHeader::Entry &slice = header.slices[hashRangeOf(row.hash())];
-    slice.end += row.size();
-    ++slice.rows;
-    at += row.size();
-  }
-  std::array<char *, hashRangeCount> cursors;
-  for (unsigned range = 0; range < hashRangeCount; ++range) {
-    cursors[range] = run.start + header.begin(range);
-    header.slices[range].end += header.begin(range);
-  }
-  for (const char *at = rows.data(); at < end;) {
-    const WorkRow row(at);
-    const uint32_t size = row.size();
-    char *&cursor = cursors[hashRangeOf(row.hash())];
-    std::memcpy(cursor, at, size);
-    cursor += size;
-    at += size;
-  }
+  std::array<char *, hashRangeCount + 1> starts{run.start + sizeof header};
+  for (unsigned range = 0; range < hashRangeCount; ++range)
+    starts[range + 1] = run.start + header.slices[range].end;
+  packer.scatter(rows, std::array(starts).data(), &starts[1]);
   if (!run.retained)
     checksumSlices(header, run.start);
   storeAs(run.start, header);
@@ -127,16 +127,16 @@ void WorkTable::append(PreparedRun &run, uint32_t import, uint64_t firstRecord) 
 
 void WorkTable::addRun(const RunHeader &header, char *retained) {
   const auto index = static_cast<uint32_t>(runs.size());
-  runs.push_back({header.firstRecord, header.import, header.offset, retained, retained == nullptr});
+  runs.push_back(
+      {header.firstRecord, header.import, header.offset, retained, retained == nullptr, RowPacker(header.pattern)});
   for (unsigned number = 0; number < hashRangeCount; ++number) {
     const RunHeader::Entry &entry = header.slices[number];
     if (entry.rows == 0)
       continue;
     Range &range = ranges.at(header.stream)[number];
-    const uint32_t bytes = entry.end - header.begin(number);
-    range.slices.push_back({index, header.begin(number), bytes, entry.checksum});
+    const uint32_t bytes = entry.end - header.begin(number) + entry.rows * runs.back().packer.saving();
+    range.slices.push_back({index, header.begin(number), bytes, entry.rows, entry.checksum});
     range.rows += entry.rows;
-    range.bytes += bytes;
   }
   fileBytes += header.size();
 }
@@ -170,7 +170,6 @@ WorkTable::Range WorkTable::range(WorkStream stream, unsigned index) const {
   const Range &own = ranges[static_cast<size_t>(stream)][index];
   result.slices.insert(result.slices.end(), own.slices.begin(), own.slices.end());
   result.rows += own.rows;
-  result.bytes += own.bytes;
   return result;
 }
 
@@ -186,22 +185,25 @@ uint64_t WorkTable::rowCount(WorkStream stream) const {
   return rows;
 }
 
-const char *WorkTable::load(const Slice &slice, char *room) const {
+void WorkTable::load(const Slice &slice, char *out, ByteBuffer &scratch) const {
   const Run &source = runs[slice.run];
   if (source.retained)
-    return source.retained + slice.offset;
-  if (!file->read(source.offset + slice.offset, {room, slice.bytes},
-                  [&] { return sliceChecksum(room, slice.bytes) == slice.checksum; }))
+    return source.packer.unpack(source.retained + slice.offset, slice.rows, out);
+  scratch.resize(slice.bytes - slice.rows * source.packer.saving());
+  if (!file->read(source.offset + slice.offset, {scratch.data(), scratch.size()},
+                  [&] { return sliceChecksum(scratch.data(), scratch.size()) == slice.checksum; }))
     failDamaged();
-  return room;
+  source.packer.unpack(scratch.data(), slice.rows, out);
 }
 
 void WorkTable::forEachRow(WorkStream stream, FunctionRef<void(uint32_t, RowView)> visit) const {
   ByteBuffer room;
+  ByteBuffer scratch;
   for (unsigned index = 0; index < hashRangeCount; ++index)
     for (const Slice &slice : range(stream, index).slices) {
       room.resize(slice.bytes);
-      const char *at = load(slice, room.data());
+      load(slice, room.data(), scratch);
+      const char *at = room.data();
       for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size())
         visit(slice.run, {at, WorkRow(at).size()});
     }

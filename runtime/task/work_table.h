@@ -7,12 +7,15 @@
 // changes must apply, and a checkpoint is just a length of the file. A restart cuts the file to that length and
 // reads the headers back.
 //
+// The rows are packed by a pattern in the header: see row_packer.h.
+//
 // A run may be retained in memory instead of being written. Its place in the file stays a hole until `persist`.
 #pragma once
 
 #include "runtime/store/store.h"
 #include "runtime/support/function_ref.h"
 #include "runtime/task/memory_budget.h"
+#include "runtime/task/row_packer.h"
 #include "runtime/task/work_row.h"
 
 #include <array>
@@ -49,19 +52,20 @@ public:
     uint64_t offset;
     char *retained; ///< null if it is only in the file
     bool written;
+    RowPacker packer;
   };
 
   struct Slice {
     uint32_t run;
     uint32_t offset; ///< in the run
-    uint32_t bytes;
+    uint32_t bytes;  ///< unpacked
+    uint32_t rows;
     uint32_t checksum;
   };
 
   struct Range {
     std::vector<Slice> slices;
     uint64_t rows = 0;
-    uint64_t bytes = 0;
   };
 
   /// `name` is for messages. Without `memory`, every run is written at once and is expected to be synced.
@@ -84,8 +88,8 @@ public:
   uint64_t rowCount(WorkStream stream, unsigned range) const;
   uint64_t rowCount(WorkStream stream) const;
   uint64_t size() const { return fileBytes; }
-  /// A slice's rows: where they are retained, or else read into `room`.
-  const char *load(const Slice &slice, char *room) const;
+  /// Unpacks a slice's rows into `out`, which needs `bufferSlack`.
+  void load(const Slice &slice, char *out, ByteBuffer &scratch) const;
   /// Visits every row of a stream, in no particular order. A row lasts for its call.
   void forEachRow(WorkStream stream, FunctionRef<void(uint32_t run, RowView workRow)> visit) const;
 
