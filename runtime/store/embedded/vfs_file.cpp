@@ -15,6 +15,7 @@ namespace {
 
 // SQLite's Unix VFS writes less than 128 KiB in a call.
 constexpr size_t largestWrite = size_t{124} * 1024;
+constexpr uint64_t flushBytes = uint64_t{4} << 20;
 constexpr size_t largestRead = size_t{1} << 30;
 
 // A super-journal is the one kind of file that takes no locks, belongs to no database, and has its folder
@@ -50,6 +51,8 @@ VfsFile::VfsFile(std::string filePath, Access access) : path(std::move(filePath)
 
 VfsFile::~VfsFile() {
   file()->pMethods->xClose(file());
+  if (flushing.valid())
+    flushing.wait();
   if (writebackDescriptor >= 0)
     close(writebackDescriptor);
 }
@@ -93,8 +96,16 @@ uint64_t VfsFile::size() {
 void VfsFile::startWriteback(uint64_t offset, uint64_t bytes) {
   if (writebackDescriptor < 0)
     writebackDescriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (writebackDescriptor >= 0)
-    sync_file_range(writebackDescriptor, static_cast<off_t>(offset), static_cast<off_t>(bytes), SYNC_FILE_RANGE_WRITE);
+  if (writebackDescriptor < 0)
+    return;
+  sync_file_range(writebackDescriptor, static_cast<off_t>(offset), static_cast<off_t>(bytes), SYNC_FILE_RANGE_WRITE);
+  // The device has a cache of its own to empty. An error here is reported again to the descriptor that `sync` uses.
+  unflushedBytes += bytes;
+  if (unflushedBytes >= flushBytes &&
+      (!flushing.valid() || flushing.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+    unflushedBytes = 0;
+    flushing = std::async(std::launch::async, fdatasync, writebackDescriptor);
+  }
 }
 
 void VfsFile::sync() {

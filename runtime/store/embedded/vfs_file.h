@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <span>
 #include <string>
@@ -41,6 +42,8 @@ private:
   std::string path;
   std::unique_ptr<char[]> handle;
   int writebackDescriptor = -1;
+  uint64_t unflushedBytes = 0;
+  std::future<int> flushing;
 };
 
 bool fileExists(const std::string &path);
