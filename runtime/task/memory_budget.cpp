@@ -42,6 +42,11 @@ MemoryBudget::MemoryBudget(const Resources &resources, uint64_t inputBytes, bool
   storeBytes = rest / 4;
 }
 
+void MemoryBudget::reclaim(uint64_t unusedBytes) {
+  sortBytes += unusedBytes / 2 / threads;
+  groupBytes += unusedBytes / 2 / threads;
+}
+
 RetainedMemory::RetainedMemory(uint64_t bytes) : size(bytes) {
   if (size == 0)
     return;

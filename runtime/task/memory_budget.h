@@ -3,6 +3,7 @@
 
 #include "runtime/task/task.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -14,6 +15,9 @@ bool mayRetainWorkRows(const TaskPlan &plan, uint64_t inputBytes);
 struct MemoryBudget {
   /// `retain` says that work rows are kept in memory for as long as they fit.
   MemoryBudget(const Resources &resources, uint64_t inputBytes, bool retain);
+
+  /// Gives application what acquisition did not retain.
+  void reclaim(uint64_t unusedBytes);
 
   ChangeRequest request(const TableName &table, uint64_t expectedRows, bool dropOldRows = false) const {
     return {.table = table,
@@ -41,6 +45,7 @@ public:
 
   /// Null if there is no room.
   char *take(uint64_t bytes);
+  uint64_t unusedBytes() const { return size - std::min<uint64_t>(used, size); }
 
 private:
   char *start = nullptr;

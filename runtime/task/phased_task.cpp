@@ -209,6 +209,7 @@ std::optional<std::string> PhasedTask::apply() {
     return held;
   enter(Phase::Application);
   Changes changes = lockTargets(false);
+  budget.reclaim(memory.unusedBytes());
   if (direct && !std::ranges::all_of(changes, &Change::startsEmpty))
     checkpointAcquisition();
   if (!direct && task.phase == Phase::Acquisition)

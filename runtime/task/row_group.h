@@ -78,6 +78,6 @@ private:
 };
 
 /// An empty group in a temporary database.
-std::unique_ptr<RowGroup> makeSpilledGroup(const RowLayout &layout, uint64_t cacheBytes);
+std::unique_ptr<RowGroup> makeSpilledGroup(const RowLayout &layout, uint64_t memoryBytes);
 
 } // namespace mloadc

@@ -1,3 +1,6 @@
+// Rows are appended to a table, which is cheap. An index that grew with them would take a random write for each,
+// so their fingerprints wait in memory, and join the index in order when there are too many. Erasing or replacing
+// a row leaves its old fingerprint behind; the search that next meets it takes it out.
 #include "runtime/task/row_group.h"
 
 #include "runtime/support/interrupt.h"
@@ -5,29 +8,34 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 namespace mloadc {
 namespace {
 
 SqliteDatabase openGroupDatabase(uint64_t cacheBytes) {
   SqliteDatabase database("");
-  // An erased row has no fingerprint, so searches never meet it.
-  database.execute(fmt::format("PRAGMA journal_mode=OFF; PRAGMA secure_delete=OFF; PRAGMA cache_size=-{}; BEGIN;"
-                               "CREATE TABLE rows(id INTEGER PRIMARY KEY, fate, handle, fingerprint, bytes);"
-                               "CREATE INDEX alike ON rows(fingerprint) WHERE fingerprint IS NOT NULL",
+  database.execute(fmt::format("PRAGMA page_size=8192; PRAGMA journal_mode=OFF; PRAGMA secure_delete=OFF;"
+                               "PRAGMA cache_size=-{}; BEGIN;"
+                               "CREATE TABLE rows(id INTEGER PRIMARY KEY, fate, handle, bytes);"
+                               "CREATE TABLE alike(fingerprint, id, PRIMARY KEY (fingerprint, id)) WITHOUT ROWID",
                                cacheBytes / 1024 + 1));
   return database;
 }
 
 class SpilledGroup final : public RowGroup {
 public:
-  SpilledGroup(const RowLayout &layout, uint64_t cacheBytes)
-      : layout(layout), database(openGroupDatabase(cacheBytes)) {}
+  SpilledGroup(const RowLayout &layout, uint64_t memoryBytes)
+      : layout(layout), database(openGroupDatabase(memoryBytes / 4)),
+        mostRecent(std::clamp<uint64_t>(memoryBytes / 32, 1, UINT32_MAX / 2)),
+        chains(std::bit_floor(mostRecent), noRecent), indexedBits(std::bit_floor(memoryBytes / 8 + 1) * 8) {}
 
   void add(RowView row, RowFate fate, RowHandle handle) override {
     if (fate == RowFate::Erased)
-      insertErased.with(number(fate), static_cast<int64_t>(handle)).run();
-    else
-      insertLive.with(number(fate), static_cast<int64_t>(handle), fingerprintOf(row), SqliteBlob{row}).run();
+      return insertErased.with(++lastId, number(fate), static_cast<int64_t>(handle)).run();
+    insertLive.with(++lastId, number(fate), static_cast<int64_t>(handle), SqliteBlob{row}).run();
+    remember(row, lastId);
   }
 
   void forEach(FunctionRef<void(GroupRowId, RowView)> visit) override {
@@ -48,10 +56,8 @@ public:
   }
 
   void replace(GroupRowId id, RowView row) override {
-    updateRow
-        .with(number(RowFate::Kept), number(RowFate::Replaced), fingerprintOf(row), SqliteBlob{row},
-              static_cast<int64_t>(id))
-        .run();
+    updateRow.with(number(RowFate::Kept), number(RowFate::Replaced), SqliteBlob{row}, static_cast<int64_t>(id)).run();
+    remember(row, id);
   }
 
   void erase(GroupRowId id) override {
@@ -74,8 +80,17 @@ public:
   }
 
 private:
+  static constexpr uint32_t noRecent = UINT32_MAX;
+  struct Recent {
+    int64_t id;
+    uint32_t fingerprint;
+    uint32_t next; ///< in its chain
+  };
+
   static int64_t number(RowFate fate) { return static_cast<int64_t>(fate); }
-  int64_t fingerprintOf(RowView row) const { return static_cast<int64_t>(layout.fingerprint(row.data())); }
+  uint32_t fingerprintOf(RowView row) const { return static_cast<uint32_t>(layout.fingerprint(row.data())); }
+  uint32_t &chainOf(uint32_t fingerprint) { return chains[fingerprint & (chains.size() - 1)]; }
+  auto mayBeIndexed(uint32_t fingerprint) { return indexedBits[fingerprint & (indexedBits.size() - 1)]; }
 
   /// SQLite's own buffers have no slack.
   static RowView copyOut(RowView row, ByteBuffer &room) {
@@ -84,34 +99,78 @@ private:
     return {room.data(), room.size()};
   }
 
+  void remember(RowView row, int64_t id) {
+    if (recent.size() == mostRecent) {
+      std::ranges::sort(recent, {}, &Recent::fingerprint);
+      for (const Recent &entry : recent) {
+        insertAlike.with(entry.fingerprint, entry.id).run();
+        mayBeIndexed(entry.fingerprint) = true;
+      }
+      recent.clear();
+      std::ranges::fill(chains, noRecent);
+    }
+    const uint32_t fingerprint = fingerprintOf(row);
+    recent.push_back({id, fingerprint, std::exchange(chainOf(fingerprint), recent.size())});
+  }
+
+  /// Nothing if the row is erased, or has another fingerprint by now.
+  std::optional<RowView> rowWith(int64_t id, uint32_t fingerprint) {
+    const RowView row = liveRow.with(id).step() ? copyOut(liveRow.bytes(0), candidate) : RowView();
+    liveRow.reset();
+    return !row.empty() && fingerprintOf(row) == fingerprint ? std::optional(row) : std::nullopt;
+  }
+
   GroupRowId find(RowView row, FunctionRef<bool(GroupRowId, RowView)> accept) {
-    GroupRowId found = noGroupRow;
-    for (alike.with(fingerprintOf(row)); found == noGroupRow && alike.step();)
-      if (accept(alike.integer(0), copyOut(alike.bytes(1), candidate)))
-        found = alike.integer(0);
-    alike.reset();
-    return found;
+    const uint32_t fingerprint = fingerprintOf(row);
+    for (uint32_t *link = &chainOf(fingerprint); *link != noRecent;) {
+      Recent &entry = recent[*link];
+      const std::optional<RowView> other =
+          entry.fingerprint == fingerprint ? rowWith(entry.id, fingerprint) : std::nullopt;
+      if (other && accept(entry.id, *other))
+        return entry.id;
+      if (entry.fingerprint == fingerprint && !other)
+        *link = entry.next;
+      else
+        link = &entry.next;
+    }
+    for (int64_t id = 0; mayBeIndexed(fingerprint) && nextAlike.with(fingerprint, id).step();) {
+      id = nextAlike.integer(0);
+      nextAlike.reset();
+      const std::optional<RowView> other = rowWith(id, fingerprint);
+      if (!other)
+        dropAlike.with(fingerprint, id).run();
+      else if (accept(id, *other))
+        return id;
+    }
+    return noGroupRow;
   }
 
   const RowLayout &layout;
   SqliteDatabase database;
+  int64_t lastId = 0;
+  size_t mostRecent;
+  std::vector<Recent> recent;
+  std::vector<uint32_t> chains;
+  std::vector<bool> indexedBits; ///< clear for a fingerprint that the index cannot have
   ByteBuffer candidate;
-  SqliteStatement insertLive = database.prepare("INSERT INTO rows VALUES (NULL, ?, ?, ?, ?)");
-  SqliteStatement insertErased = database.prepare("INSERT INTO rows VALUES (NULL, ?, ?, NULL, NULL)");
+  SqliteStatement insertLive = database.prepare("INSERT INTO rows VALUES (?, ?, ?, ?)");
+  SqliteStatement insertErased = database.prepare("INSERT INTO rows VALUES (?, ?, ?, NULL)");
+  SqliteStatement liveRow = database.prepare("SELECT bytes FROM rows WHERE id = ? AND bytes IS NOT NULL");
   SqliteStatement nextLive =
       database.prepare("SELECT id, bytes FROM rows WHERE id > ? AND bytes IS NOT NULL ORDER BY id LIMIT 1");
-  SqliteStatement alike = database.prepare("SELECT id, bytes FROM rows WHERE fingerprint = ?");
-  SqliteStatement updateRow =
-      database.prepare("UPDATE rows SET fate = iif(fate = ?, ?, fate), fingerprint = ?, bytes = ? WHERE id = ?");
+  SqliteStatement updateRow = database.prepare("UPDATE rows SET fate = iif(fate = ?, ?, fate), bytes = ? WHERE id = ?");
   SqliteStatement dropInserted = database.prepare("DELETE FROM rows WHERE id = ? AND fate = ?");
-  SqliteStatement markErased =
-      database.prepare("UPDATE rows SET fate = ?, fingerprint = NULL, bytes = NULL WHERE id = ?");
+  SqliteStatement markErased = database.prepare("UPDATE rows SET fate = ?, bytes = NULL WHERE id = ?");
+  SqliteStatement insertAlike = database.prepare("INSERT OR IGNORE INTO alike VALUES (?, ?)");
+  SqliteStatement nextAlike =
+      database.prepare("SELECT id FROM alike WHERE fingerprint = ? AND id > ? ORDER BY id LIMIT 1");
+  SqliteStatement dropAlike = database.prepare("DELETE FROM alike WHERE fingerprint = ? AND id = ?");
 };
 
 } // namespace
 
-std::unique_ptr<RowGroup> makeSpilledGroup(const RowLayout &layout, uint64_t cacheBytes) {
-  return std::make_unique<SpilledGroup>(layout, cacheBytes);
+std::unique_ptr<RowGroup> makeSpilledGroup(const RowLayout &layout, uint64_t memoryBytes) {
+  return std::make_unique<SpilledGroup>(layout, memoryBytes);
 }
 
 } // namespace mloadc

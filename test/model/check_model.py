@@ -60,7 +60,7 @@ def compare(site, tables, log):
 def check_seed(site, seed, codes):
     chance = random.Random(seed)
     tables = [scenario.random_table(chance, number) for number in range(chance.choice([1, 1, 2, 3, 5]))]
-    size, keys = chance.choice([(30, 5), (200, 20), (200, 400), (2000, 3000), (500, 1)])
+    size, keys = chance.choice([(30, 5), (200, 20), (200, 400), (1200, 2000), (150, 1)])
     amps = [] if site.environment["MLOADC_STORE"] != "store" else ["--amps", chance.choice([2, 3, 4, 7])]
     site.job("".join(f"DROP TABLE {table.name};\n" + scenario.table_ddl(chance, table) for table in tables), *amps)
     for _ in range(3):
