@@ -21,22 +21,26 @@ namespace fs = std::filesystem;
 constexpr size_t digestLength = 32;
 
 std::string digestOf(std::string_view prefix, std::string_view content) {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(content.data(), content.size(), XXH3_64bits(prefix.data(), prefix.size()));
+  const XXH128_hash_t hash =
+      XXH3_128bits_withSeed(content.data(), content.size(), XXH3_64bits(prefix.data(), prefix.size()));
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 /// The file's identity stands for the compiler's build, so that no rebuilt or upgraded mloadc meets an old entry.
 std::optional<std::string> entryName(std::string_view source) {
-  struct stat self {};
+  struct stat self{};
   if (::stat("/proc/self/exe", &self) != 0)
     return std::nullopt;
-  return digestOf(fmt::format("{} {} {} {}.{}", self.st_dev, self.st_ino, self.st_size, self.st_ctim.tv_sec, self.st_ctim.tv_nsec), source);
+  return digestOf(
+      fmt::format("{} {} {} {}.{}", self.st_dev, self.st_ino, self.st_size, self.st_ctim.tv_sec, self.st_ctim.tv_nsec),
+      source);
 }
 
 /// Not a link, owned by this user, and closed to all others.
 bool isPrivate(const fs::path &path) {
-  struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0 && status.st_uid == ::geteuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+  struct stat status{};
+  return ::lstat(path.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
+         (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 } // namespace
@@ -48,7 +52,8 @@ fs::path ObjectCache::usualFolder() {
   return home && *home == '/' ? fs::path(home) / ".cache/mloadc" : fs::path();
 }
 
-ObjectCache::ObjectCache(fs::path folder, uint64_t capacityBytes) : folder(std::move(folder)), capacityBytes(capacityBytes) {}
+ObjectCache::ObjectCache(fs::path folder, uint64_t capacityBytes)
+    : folder(std::move(folder)), capacityBytes(capacityBytes) {}
 
 std::optional<std::string> ObjectCache::find(std::string_view source) const {
   const auto name = entryName(source);

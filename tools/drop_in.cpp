@@ -142,7 +142,8 @@ void addTeradataFlags(Command &program, DropIn &settings) {
   program.option("-u", "ENCODING", "Of the log",
                  [&](const std::string &name) { settings.logEncoding = encodingNamed(name); });
   program.number("-M", "The most sessions", 1, mostSessions, [&](uint64_t most) { job.flagged.maxSessions = most; });
-  program.number("-N", "The fewest sessions", 1, mostSessions, [&](uint64_t least) { job.flagged.minSessions = least; });
+  program.number("-N", "The fewest sessions", 1, mostSessions,
+                 [&](uint64_t least) { job.flagged.minSessions = least; });
   if (settings.utility == Utility::FastLoad) {
     program.number("-s", "SLEEP, in minutes", 1, 9999, [&](uint64_t minutes) { job.flagged.sleepMinutes = minutes; });
     program.number("-t", "TENACITY, in hours", 0, 9999, [&](uint64_t hours) { job.flagged.tenacityHours = hours; });

@@ -19,7 +19,8 @@ void addRunCommand(Command &program) {
                  "  mloadc run nightly.mload --schema tables.sql\n"
                  "  mloadc run nightly.mload -D day=2026-01-05 --report nightly.json\n"
                  "  mloadc run legacy.mload --map-path 'C:\\feeds\\=/data/feeds/' --charset UTF8");
-  command.action([&] { return runScript(scriptOptionsOf(readScriptFile(job.scriptName), settings, job.paths), job, codegen); });
+  command.action(
+      [&] { return runScript(scriptOptionsOf(readScriptFile(job.scriptName), settings, job.paths), job, codegen); });
 }
 
 } // namespace mloadc

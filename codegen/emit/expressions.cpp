@@ -263,8 +263,7 @@ Datum Expressions::call(const ir::Node &node) {
     return builder.nullOf(storage);
 
   // Without a fast path, only a NULL keeps us from the general routine.
-  const auto fast =
-      source.fastPaths ? emitFastCall(builder, operation, source.kernels.rules, arguments) : std::nullopt;
+  const auto fast = source.fastPaths ? emitFastCall(builder, operation, source.kernels.rules, arguments) : std::nullopt;
   Datum usual = fast ? fast->result : builder.nullOf(storage);
   usual.null = anyNull;
   llvm::Value *missed = builder.both(fast ? fast->missed : builder.getTrue(), builder.CreateNot(anyNull));

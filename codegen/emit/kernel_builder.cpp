@@ -123,9 +123,10 @@ Datum KernelBuilder::adopt(Storage storage, const Datum &datum) {
 Datum KernelBuilder::loadValue(Storage storage, llvm::Value *values, size_t index, bool nullable) {
   const size_t start = index * sizeof(Value);
   llvm::Type *lowType = storage == Storage::Text ? static_cast<llvm::Type *>(getPtrTy()) : getInt64Ty();
-  return adopt(storage, {load(lowType, values, start + offsetof(Value, low)),
-                         hasHighWord(storage) ? load(getInt64Ty(), values, start + offsetof(Value, high)) : nullptr,
-                         nullable ? CreateIsNotNull(load(getInt8Ty(), values, start + offsetof(Value, null))) : getFalse()});
+  return adopt(storage,
+               {load(lowType, values, start + offsetof(Value, low)),
+                hasHighWord(storage) ? load(getInt64Ty(), values, start + offsetof(Value, high)) : nullptr,
+                nullable ? CreateIsNotNull(load(getInt8Ty(), values, start + offsetof(Value, null))) : getFalse()});
 }
 
 void KernelBuilder::storeValue(const Datum &datum, llvm::Value *values, size_t index) {

@@ -60,7 +60,8 @@ void RecordFields::measure(size_t field, llvm::Value *recordBytes) {
   if (prefixBytes > 1 && rules.charset.mainframe())
     length = builder.CreateUnaryIntrinsic(llvm::Intrinsic::bswap, length);
   length = builder.CreateZExt(length, builder.getInt64Ty());
-  llvm::Value *end = builder.CreateAdd(builder.plus(prefixAt, prefixBytes), length, acquire.fields[field].name + ".end");
+  llvm::Value *end =
+      builder.CreateAdd(builder.plus(prefixAt, prefixBytes), length, acquire.fields[field].name + ".end");
   llvm::Value *misfits = builder.CreateICmpUGT(end, recordBytes);
   if (storageOf(type) == Storage::Text)
     misfits = builder.CreateOr(misfits, builder.CreateICmpUGT(length, builder.word(type.length)));

@@ -51,8 +51,9 @@ public:
     };
     llvm::Type *word = builder.getInt64Ty();
     llvm::Value *null = builder.load(builder.getInt8Ty(), builder.at(nulls, builder.CreateAnd(row, nullMask)), 0);
-    return builder.adopt(storage, {element(storage == Storage::Text ? builder.getPtrTy() : word, lows),
-                                   hasHighWord(storage) ? element(word, highs) : nullptr, builder.CreateIsNotNull(null)});
+    return builder.adopt(storage,
+                         {element(storage == Storage::Text ? builder.getPtrTy() : word, lows),
+                          hasHighWord(storage) ? element(word, highs) : nullptr, builder.CreateIsNotNull(null)});
   }
 
 private:
@@ -134,10 +135,12 @@ void emitBody(llvm::Function &function, const Source &source, const ir::Purge &p
   CountedLoop loop(builder, builder.loadUnsigned(4, batch, offsetof(ColumnBatch, rows), "rows"), "row");
   RowPair rows(builder, purge.shape, nullptr, function.getArg(2));
   Expressions expressions(builder, source, [&](const ir::Node &node) {
-    return node.kind == ir::NodeKind::Stored ? columns[node.index].at(storageOf(node.type), loop.index()) : rows.leaf(node);
+    return node.kind == ir::NodeKind::Stored ? columns[node.index].at(storageOf(node.type), loop.index())
+                                             : rows.leaf(node);
   });
   const auto give = [&](llvm::Value *verdict) {
-    builder.storeTruncated(verdict, sizeof(Verdict), builder.CreateGEP(builder.getInt16Ty(), function.getArg(3), loop.index()), 0);
+    builder.storeTruncated(verdict, sizeof(Verdict),
+                           builder.CreateGEP(builder.getInt16Ty(), function.getArg(3), loop.index()), 0);
   };
   FailureScope failures(builder);
   give(verdictOf(builder, expressions, purge.condition));

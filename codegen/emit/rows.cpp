@@ -110,9 +110,11 @@ llvm::Value *RowWriter::hashWordOf(size_t column) {
   if (storage <= Storage::Int64)
     return datum.low;
   if (type.isCharacter())
-    return builder.call("mloadc_hash_text", {datum.low, datum.high, builder.word(static_cast<int64_t>(type.repertoire))});
-  llvm::Value *word = builder.call("mloadc_hash_value", {builder.CreateBitOrPointerCast(datum.low, builder.getInt64Ty()), builder.highWord(datum),
-                                   builder.word(static_cast<int64_t>(type.kind)), builder.word(type.precision)});
+    return builder.call("mloadc_hash_text",
+                        {datum.low, datum.high, builder.word(static_cast<int64_t>(type.repertoire))});
+  llvm::Value *word = builder.call(
+      "mloadc_hash_value", {builder.CreateBitOrPointerCast(datum.low, builder.getInt64Ty()), builder.highWord(datum),
+                            builder.word(static_cast<int64_t>(type.kind)), builder.word(type.precision)});
   return builder.choose(datum.null, builder.word(0), word);
 }
 

@@ -29,8 +29,15 @@ void runLinker(const std::string &object, const std::string &program) {
   if (!driver)
     throw JobError("building a program needs `c++` on PATH to link it; on Debian, install the package g++");
   const std::string archive = runtimeArchive();
-  const llvm::StringRef arguments[] = {
-      *driver, "-o", program, object, archive, "-s", "-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections,-z,relro,-z,now"};
+  const llvm::StringRef arguments[] = {*driver,
+                                       "-o",
+                                       program,
+                                       object,
+                                       archive,
+                                       "-s",
+                                       "-static-libstdc++",
+                                       "-static-libgcc",
+                                       "-Wl,--gc-sections,-z,relro,-z,now"};
   if (llvm::sys::ExecuteAndWait(*driver, arguments) != 0)
     throw JobError(fmt::format("{} could not link the program", *driver));
 }

@@ -3,6 +3,7 @@
 #include "runtime/input/record_reader.h"
 #include "runtime/kernel/bound_kernels.h"
 #include "runtime/plan/template.h"
+#include "runtime/task/row_packer.h"
 #include "runtime/task/work_row.h"
 
 #include <algorithm>
@@ -15,6 +16,13 @@ constexpr uint64_t sampledInputBytes = 4 << 20;
 constexpr size_t sampledPurgeRows = 16384;
 
 /// Counts work rows, and keeps none.
+uint32_t packingSaving(std::span<const char> workRows) {
+  size_t shortest = workRows.size();
+  for (size_t at = 0; at < workRows.size(); at += WorkRow(&workRows[at]).size())
+    shortest = std::min<size_t>(shortest, WorkRow(&workRows[at]).size());
+  return RowPacker(RowPattern::of(workRows, shortest)).saving();
+}
+
 class SamplingThread final : public KernelThread {
 public:
   SamplingThread(const BoundKernels &kernels, const TaskPlan &task, const ImportPlan &import)
@@ -32,16 +40,18 @@ public:
     }
     scratch.reset();
     kernel(&context, &batch);
-    for (size_t target = 0; target < buffers.size(); ++target)
+    for (size_t target = 0; target < buffers.size(); ++target) {
+      const uint32_t saving = packingSaving({buffers[target].data(), outputs[target].cursor});
       for (const char *at = buffers[target].data(); at < outputs[target].cursor; at += WorkRow(at).size()) {
         const WorkRow row(at);
         ActionSample &action = actions[row.action()];
         ++action.workRows;
-        action.workBytes += row.size();
+        action.workBytes += row.size() - saving;
         if (const ActionKind kind = import.actions[row.action()].kind;
             kind == ActionKind::Insert || kind == ActionKind::Upsert)
           action.newRows.emplace_back(row.image(), layouts[target].sizeOf(row.image()));
       }
+    }
   }
 
 private:

@@ -90,7 +90,8 @@ std::vector<std::string> AcceptReader::take(const step::Accept &accept) {
   try {
     return acceptedValues(withoutColumns((*position.lines)[position.taken++], accept.ignored));
   } catch (const JobError &error) {
-    throw JobError(fmt::format("ACCEPT cannot take record {} of {}: {}", position.taken, path, error.what()), UserError);
+    throw JobError(fmt::format("ACCEPT cannot take record {} of {}: {}", position.taken, path, error.what()),
+                   UserError);
   }
 }
 

@@ -28,7 +28,7 @@ std::unique_ptr<TaskLog> Driver::makeTaskLog(const TaskPlan &task) {
 
 TaskEnvironment Driver::environmentOf(const Step &step, TaskObserver &observer) {
   const auto record = [&step, restart = jobSession.restartLog()](Transaction &transaction,
-                                                                const TaskStatistics *statistics) {
+                                                                 const TaskStatistics *statistics) {
     if (restart)
       restart->writeTask(transaction, step, statistics);
   };

@@ -37,9 +37,9 @@ struct JobOptions {
   // From the drop-in commands' flags and configuration files.
   bool brief = false;
   std::string errorLog;
-  std::string logEncoding;             ///< as iconv names it; empty leaves the bytes alone
-  SessionSettings flagged;    ///< these override the script
-  SessionSettings configured; ///< these count where the script leaves the default
+  std::string logEncoding;                 ///< as iconv names it; empty leaves the bytes alone
+  SessionSettings flagged;                 ///< these override the script
+  SessionSettings configured;              ///< these count where the script leaves the default
   std::optional<AmpCheck> defaultAmpCheck; ///< for a task that leaves AMPCHECK at APPLY
 };
 

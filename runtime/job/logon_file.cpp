@@ -28,9 +28,7 @@ std::string_view takeUntil(std::string_view &rest, std::string_view separators) 
   return taken;
 }
 
-size_t nameLength(std::string_view text) {
-  return std::ranges::find_if_not(text, isVariableCharacter) - text.begin();
-}
+size_t nameLength(std::string_view text) { return std::ranges::find_if_not(text, isVariableCharacter) - text.begin(); }
 
 /// An undefined name stays, since `&` may be part of a password.
 std::string withVariables(std::string_view text, const VariableLookup &variables) {
@@ -108,7 +106,8 @@ std::vector<Step> parseLogonFile(const std::string &name, const std::vector<std:
     text += line + "\n";
   std::vector<Step> steps;
   for (std::string_view rest = text; skipBlanksAndComments(rest), !rest.empty();) {
-    const std::string place = fmt::format("{}:{}:1", name, 1 + std::count(std::as_const(text).data(), rest.data(), '\n'));
+    const std::string place =
+        fmt::format("{}:{}:1", name, 1 + std::count(std::as_const(text).data(), rest.data(), '\n'));
     rest = withoutOuterBlanks(rest.substr(rest.starts_with('.') ? 1 : 0));
     const std::string command = upperCased(rest.substr(0, nameLength(rest)));
     rest.remove_prefix(command.size());

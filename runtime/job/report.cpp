@@ -17,7 +17,8 @@ void members(Archive &archive, JsonObject &object) { object.fill(archive); }
 template <typename T> void put(Archive &archive, std::string_view name, T value) { archive(name, value); }
 
 /// An array with an object for each index below `count`.
-void putEach(Archive &archive, std::string_view name, size_t count, const std::function<void(Archive &, size_t)> &fill) {
+void putEach(Archive &archive, std::string_view name, size_t count,
+             const std::function<void(Archive &, size_t)> &fill) {
   std::vector<JsonObject> objects;
   objects.reserve(count);
   for (size_t index = 0; index < count; ++index)
@@ -122,7 +123,8 @@ std::string reportAsJson(const JobReport &report) {
     put(archive, "processor_seconds", report.processorSeconds);
     putEach(archive, "statements", report.statements.size(),
             [&](Archive &statement, size_t index) { putStatement(statement, report.statements[index]); });
-    putEach(archive, "tasks", report.tasks.size(), [&](Archive &task, size_t index) { putTask(task, report.tasks[index]); });
+    putEach(archive, "tasks", report.tasks.size(),
+            [&](Archive &task, size_t index) { putTask(task, report.tasks[index]); });
   }});
 }
 

@@ -17,7 +17,8 @@ namespace mloadc {
 std::string readSmallFile(const std::string &path, size_t limit) {
   const bool standard = path == "*";
   const std::string name = standard ? "standard input" : path;
-  const std::unique_ptr<FILE, int (*)(FILE *)> opened(standard ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
+  const std::unique_ptr<FILE, int (*)(FILE *)> opened(standard ? nullptr : std::fopen(path.c_str(), "rbe"),
+                                                      std::fclose);
   FILE *file = standard ? stdin : opened.get();
   std::string content;
   char piece[16384];

@@ -110,8 +110,8 @@ void Variables::set(std::string_view name, const std::optional<std::string> &val
   const std::string key = upperCased(name);
   if (isSystemVariable(key))
     throw JobError(fmt::format("&{} is a system variable, and cannot be given a value", key), UserError);
-  const bool usedClock =
-      std::ranges::any_of(read, [&](const std::string &used) { return clockFormatOf(used) || fromClock.contains(used); });
+  const bool usedClock = std::ranges::any_of(
+      read, [&](const std::string &used) { return clockFormatOf(used) || fromClock.contains(used); });
   values.erase(key);
   fromClock.erase(key);
   if (value)

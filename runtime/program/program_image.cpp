@@ -20,7 +20,8 @@ ProgramStep::Kind kindOfStep(const StepAction &action) {
 }
 
 void listOnce(std::vector<std::string> &list, std::string_view name) {
-  const std::string shown = fillPlaceholders(name, [](std::string_view variable) { return "&" + std::string(variable); });
+  const std::string shown =
+      fillPlaceholders(name, [](std::string_view variable) { return "&" + std::string(variable); });
   if (std::ranges::find(list, shown) == list.end())
     list.push_back(shown);
 }

@@ -74,9 +74,7 @@ public:
   /// Of all its values together; a repeated one may count once.
   size_t textBytes() const { return kind == Kind::Numbers ? 0 : starts.back(); }
 
-  bool isNull(size_t row) const {
-    return nullable && nulls.at(row) != 0;
-  }
+  bool isNull(size_t row) const { return nullable && nulls.at(row) != 0; }
   int64_t lowAt(size_t row) const { return low.at(row); }
   int64_t highAt(size_t row) const { return high.at(row); }
   std::string_view textAt(size_t row) const {

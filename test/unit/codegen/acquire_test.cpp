@@ -20,7 +20,8 @@ public:
     output = {buffer.data() + used, buffer.data() + buffer.size()};
   }
   void reject(uint32_t index, uint32_t action, ErrorCode code, uint16_t column) noexcept override {
-    rejections.push_back(fmt::format("record {} action {}: {} in {}", index, action, static_cast<int>(code), static_cast<int16_t>(column)));
+    rejections.push_back(fmt::format("record {} action {}: {} in {}", index, action, static_cast<int>(code),
+                                     static_cast<int16_t>(column)));
   }
   std::string_view rows() const { return {buffer.data(), static_cast<size_t>(output.cursor - buffer.data())}; }
 
@@ -90,7 +91,8 @@ protected:
     EXPECT_EQ(header.hash, layout.hash(image, action.primaryIndex));
 
     const size_t size = header.size & ~WorkHeader::failedFlag;
-    rows.push_back(fmt::format("{}.{} {}", header.tag >> WorkHeader::actionBits, action.index, shownRow(layout, image)));
+    rows.push_back(
+        fmt::format("{}.{} {}", header.tag >> WorkHeader::actionBits, action.index, shownRow(layout, image)));
     if (!action.operands.empty())
       rows.back() += " with " + shownRow(RowLayout(action.shape.operands), image + layout.sizeOf(image));
     if (size != header.size) {
@@ -118,15 +120,17 @@ protected:
 
 TEST_P(Acquire, BuildsAndHashesRowsOfEveryStorage) {
   std::vector<ir::NodeId> values;
-  for (const Type &type : {Type::text(TypeKind::Char, 20), Type::of(TypeKind::ByteInt), Type::of(TypeKind::SmallInt), varChar(300),
-                           Type::decimal(38, 2), Type::of(TypeKind::Float), Type::of(TypeKind::Date), Type::of(TypeKind::BigInt), varChar(2)})
+  for (const Type &type : {Type::text(TypeKind::Char, 20), Type::of(TypeKind::ByteInt), Type::of(TypeKind::SmallInt),
+                           varChar(300), Type::decimal(38, 2), Type::of(TypeKind::Float), Type::of(TypeKind::Date),
+                           Type::of(TypeKind::BigInt), varChar(2)})
     values.push_back(test.convert(field(varChar(300)), type));
   ir::Action action = insert(values);
   action.primaryIndex = {8, 0, 1, 2, 3, 4, 5, 6, 7};
   acquire.applies = {{.actions = {action}}};
   const std::string longText(270, 'x');
   run({"Key  |-1|-300|" + longText + "|-123456789012345678901.5|0.5|2024-02-29|7|a ", "||||||||"});
-  EXPECT_THAT(rows, ElementsAre("0.0 Key|-1|-300|" + longText + "|-123456789012345678901.50|0.5|2024-02-29|7|a ", "1.0 ?|?|?|?|?|?|?|?|?"));
+  EXPECT_THAT(rows, ElementsAre("0.0 Key|-1|-300|" + longText + "|-123456789012345678901.50|0.5|2024-02-29|7|a ",
+                                "1.0 ?|?|?|?|?|?|?|?|?"));
 }
 
 TEST_P(Acquire, RejectsARecordOnlyForTheActionsThatMeetItsError) {
@@ -138,33 +142,39 @@ TEST_P(Acquire, RejectsARecordOnlyForTheActionsThatMeetItsError) {
   ir::Action withOperand = insert({key});
   withOperand.shape.operands = {integerType};
   withOperand.operands = {{.value = amount, .column = 5}};
-  acquire.applies = {{.condition = test.binary(Opcode::Greater, key, test.integer(0)), .actions = {needsAmount, keyOnly, withOperand}}};
+  acquire.applies = {{.condition = test.binary(Opcode::Greater, key, test.integer(0)),
+                      .actions = {needsAmount, keyOnly, withOperand}}};
   run({"1|10", "2|x", "3|", "0|x", "x|1"});
   EXPECT_THAT(rows, ElementsAre("0.0 1|10", "0.1 1", "0.2 1 with 10", "1.1 2", "2.1 3", "2.2 3 with ?"));
-  EXPECT_THAT(rejections, ElementsAre("record 1 action 0: 2679 in 1", "record 1 action 2: 2679 in 5", "record 2 action 0: 2689 in 1",
-                                      "record 4 action 0: 2679 in -1", "record 4 action 1: 2679 in -1", "record 4 action 2: 2679 in -1"));
+  EXPECT_THAT(rejections, ElementsAre("record 1 action 0: 2679 in 1", "record 1 action 2: 2679 in 5",
+                                      "record 2 action 0: 2689 in 1", "record 4 action 0: 2679 in -1",
+                                      "record 4 action 1: 2679 in -1", "record 4 action 2: 2679 in -1"));
   EXPECT_EQ(context.satisfied, 3);
   EXPECT_EQ(context.notApplied, 1);
 }
 
 TEST_P(Acquire, KeepsTheFirstFailureThatBelongsToApplication) {
   const ir::NodeId key = test.convert(field(varChar(9)), integerType);
-  ir::Action action = insert({key, test.binary(Opcode::Divide, test.integer(6), key), test.convert(field(varChar(9)), integerType)});
+  ir::Action action =
+      insert({key, test.binary(Opcode::Divide, test.integer(6), key), test.convert(field(varChar(9)), integerType)});
   action.image[1]->stage = action.image[2]->stage = ir::Stage::Application;
-  action.checks = {{.condition = test.binary(Opcode::Less, test.node(ir::NodeKind::Image, integerType, 0), test.integer(3))}};
+  action.checks = {
+      {.condition = test.binary(Opcode::Less, test.node(ir::NodeKind::Image, integerType, 0), test.integer(3))}};
   acquire.applies = {{.actions = {action}}};
   run({"0|x", "2|5", "3|x", "3|5", "|5"});
-  EXPECT_THAT(rows, ElementsAre("0.0 0|?|? failed 2618 in 1", "1.0 2|3|5", "2.0 3|2|? failed 2620 in 2", "3.0 3|2|5 failed 5317 in -1", "4.0 ?|?|5"));
+  EXPECT_THAT(rows, ElementsAre("0.0 0|?|? failed 2618 in 1", "1.0 2|3|5", "2.0 3|2|? failed 2620 in 2",
+                                "3.0 3|2|5 failed 5317 in -1", "4.0 ?|?|5"));
 }
 
 TEST_P(Acquire, FindsBinaryFieldsAndRejectsShortRecords) {
   acquire = {.indicators = true};
   const Type small = Type::of(TypeKind::SmallInt);
-  acquire.applies = {{.actions = {insert({field(small), field(varChar(3)), field(small), field(Type::text(TypeKind::Char, 1), 1)})}}};
+  acquire.applies = {
+      {.actions = {insert({field(small), field(varChar(3)), field(small), field(Type::text(TypeKind::Char, 1), 1)})}}};
   run({"\0A\0\2\0ab\7\0"s, "\x60\x42\0\0\0\0\0surplus"s, "\0A\0\2\0ab\7"s, "\0A\0\4\0abcd\7\0"s, "\0A\0\2"s, ""});
   EXPECT_THAT(rows, ElementsAre("0.0 65|ab|7|A", "1.0 66|?|?|B"));
-  EXPECT_THAT(rejections, ElementsAre("record 2 action 0: 2673 in -1", "record 3 action 0: 2673 in -1", "record 4 action 0: 2673 in -1",
-                                      "record 5 action 0: 2673 in -1"));
+  EXPECT_THAT(rejections, ElementsAre("record 2 action 0: 2673 in -1", "record 3 action 0: 2673 in -1",
+                                      "record 4 action 0: 2673 in -1", "record 5 action 0: 2673 in -1"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Tiers, Acquire, allTiers);

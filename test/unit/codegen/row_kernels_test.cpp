@@ -12,7 +12,8 @@ class RowKernels : public InEachTier {
 protected:
   /// The result of a one-result Scalar of integers, or its error.
   std::vector<std::string> resultsOf(ir::NodeId result, const std::vector<std::vector<Value>> &calls) {
-    const KernelId id = test.add(ir::Scalar{.inputs = std::vector(calls[0].size(), integerType), .results = {{result}}});
+    const KernelId id =
+        test.add(ir::Scalar{.inputs = std::vector(calls[0].size(), integerType), .results = {{result}}});
     const BoundKernels bound = test.bind(GetParam());
     KernelThread thread(bound);
     std::vector<std::string> results;
@@ -45,7 +46,8 @@ TEST_P(RowKernels, ANodeSharedByBranchesFailsOnlyWhereItIsUsed) {
   ir::NodeId value = test.binary(Opcode::Divide, test.integer(100), input(1));
   for (int level = 0; level < 40; ++level)
     value = test.node(NodeKind::Case, integerType, 0,
-                      {isPositive(input(0)), test.binary(Opcode::Add, value, test.integer(1)), test.binary(Opcode::Subtract, value, test.integer(1))});
+                      {isPositive(input(0)), test.binary(Opcode::Add, value, test.integer(1)),
+                       test.binary(Opcode::Subtract, value, test.integer(1))});
   EXPECT_THAT(resultsOf(test.node(NodeKind::Coalesce, integerType, 0, {input(2), value}),
                         {{of(1), of(2), null}, {null, of(2), null}, {of(1), of(0), null}, {of(1), of(0), of(7)}}),
               testing::ElementsAre("90", "10", "error 2618", "7"));
@@ -61,11 +63,16 @@ TEST_P(RowKernels, MatchUpdateAndPurgeReadBothRows) {
   RowLayout(shape.operands).append(std::vector{of(20)}, work);
 
   const auto quotient = [&](uint32_t column) {
-    return test.binary(Opcode::Divide, test.node(NodeKind::Operand, integerType, 0), test.node(NodeKind::Stored, integerType, column));
+    return test.binary(Opcode::Divide, test.node(NodeKind::Operand, integerType, 0),
+                       test.node(NodeKind::Stored, integerType, column));
   };
-  ir::Update update{.shape = shape, .columns = {std::nullopt, ir::Cell{quotient(1)}, ir::Cell{test.node(NodeKind::Image, varChar(5), 2)}}};
+  ir::Update update{
+      .shape = shape,
+      .columns = {std::nullopt, ir::Cell{quotient(1)}, ir::Cell{test.node(NodeKind::Image, varChar(5), 2)}}};
   const KernelId passing = test.add(update);
-  update.checks = {{.condition = test.binary(Opcode::Equal, test.node(NodeKind::Updated, integerType, 1), test.integer(5)), .column = 1}};
+  update.checks = {
+      {.condition = test.binary(Opcode::Equal, test.node(NodeKind::Updated, integerType, 1), test.integer(5)),
+       .column = 1}};
   const KernelId failing = test.add(update);
   const KernelId match = test.add(ir::Match{shape, isPositive(quotient(1))});
   const KernelId purge = test.add(ir::Purge{shape, {1}, isPositive(quotient(0))});
@@ -92,7 +99,8 @@ TEST_P(RowKernels, MatchUpdateAndPurgeReadBothRows) {
 }
 
 TEST_P(RowKernels, ANumberParameterMustFitItsTypeExactly) {
-  test.kernels.parameters = {{.kind = Parameter::Kind::Number, .type = integerType, .text = "-70000", .variable = "LOT"}};
+  test.kernels.parameters = {
+      {.kind = Parameter::Kind::Number, .type = integerType, .text = "-70000", .variable = "LOT"}};
   const ir::NodeId sum = test.binary(Opcode::Add, input(0), test.node(NodeKind::Parameter, integerType, 0));
   EXPECT_THAT(resultsOf(sum, {{of(1)}}), testing::ElementsAre("-69999"));
   for (const char *text : {"1.5", "3000000000", "north", ""}) {

@@ -80,7 +80,8 @@ TEST(ColumnCodec, KeepsRandomColumns) {
     reader.decode(storage, decoded, 3, values.rows);
     for (size_t row = 0; row < values.rows; ++row) {
       const std::string expected = spelled(values.vector(storage).at(row), storage);
-      Value single = storage == Storage::Text ? Value::ofText(reader.textAt(row)) : Value{reader.lowAt(row), reader.highAt(row)};
+      Value single =
+          storage == Storage::Text ? Value::ofText(reader.textAt(row)) : Value{reader.lowAt(row), reader.highAt(row)};
       single.null = reader.isNull(row);
       ASSERT_EQ(spelled(single, storage), expected) << "round " << round;
       ASSERT_EQ(spelled(decoded.vector(storage).at(row + 3), storage), expected) << "round " << round;

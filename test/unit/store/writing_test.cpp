@@ -35,8 +35,9 @@ TEST_F(StoreWriting, OneChangeReadsAndWritesOneBlock) {
 Table randomTable(std::mt19937_64 &random, const TableName &name) {
   Table table{.name = name, .multiset = true};
   const uint32_t longest = std::array{3, 200, 70000}[random() % 3];
-  const Type types[] = {Type::of(TypeKind::ByteInt), Type::of(TypeKind::SmallInt), Type::of(TypeKind::Integer),
-                        Type::of(TypeKind::Float),   Type::decimal(38, 2),         Type::text(TypeKind::VarByte, longest)};
+  const Type types[] = {Type::of(TypeKind::ByteInt), Type::of(TypeKind::SmallInt),
+                        Type::of(TypeKind::Integer), Type::of(TypeKind::Float),
+                        Type::decimal(38, 2),        Type::text(TypeKind::VarByte, longest)};
   for (size_t count = 1 + random() % 70; count > 0; --count)
     table.columns.push_back({"c" + std::to_string(count), types[random() % std::size(types)]});
   return table;
@@ -46,7 +47,8 @@ std::string randomRow(std::mt19937_64 &random, const RowLayout &layout) {
   static const std::string letters = std::string(50, 'a') + "bcdefgh" + std::string(150, 'i');
   std::vector<Value> values;
   for (const Type &type : layout.types()) {
-    const Value text = Value::ofText(std::string_view(letters).substr(random() % 60, random() % 100 % (type.length + 1)));
+    const Value text =
+        Value::ofText(std::string_view(letters).substr(random() % 60, random() % 100 % (type.length + 1)));
     const Value number{static_cast<int64_t>(random()), static_cast<int64_t>(random())};
     values.push_back(random() % 9 == 0 ? Value::ofNull() : type.isBytes() ? text : number);
   }
