@@ -18,4 +18,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `mloadc build` links through c++.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS g++)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, sqlite3")
+# It is loaded only for a PostgreSQL store.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libpq5)
 include(CPack)

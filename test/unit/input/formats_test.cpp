@@ -66,10 +66,7 @@ TEST(VarText, TrimsOutsideQuotesAndBeforeTheLengthTest) {
 
 TEST(Lines, ReadAlikeHoweverTheyWereSaved) {
   for (const char *input : {"a,b\nc,d\n", "a,b\r\nc,d\r\n", "a,b\rc,d\r", "a,b\r\r\nc,d", "a,b\nc,d\n\n  \n",
-                            "a,b\r\nc,d\r\n\x1A", "a,b\nc,d\x1A",
-                            "\xEF\xBB\xBF"
-                            "a,b\n\xEF\xBB\xBF"
-                            "c,d\n"}) {
+                            "a,b\r\nc,d\r\n\x1A", "a,b\nc,d\x1A", "\357\273\277a,b\n\357\273\277c,d\n"}) {
     const Reading reading = readBytes(input, varText(2, 1));
     EXPECT_THAT(reading.records, ElementsAre("1:[a][b]", "2:[c][d]")) << input;
     EXPECT_EQ(reading.considered, 2U) << input;
