@@ -128,7 +128,7 @@ int runDropIn(DropIn &settings) {
   ScriptOptions script = scriptOptionsOf(std::move(file), settings.compile, settings.job.paths);
   script.firstCommand = settings.firstCommand;
   script.utility = settings.utility;
-  return runScript(std::move(script), settings.job, settings.codegen);
+  return runScript(script, settings.job, settings.codegen);
 }
 
 void addTeradataFlags(Command &program, DropIn &settings) {

@@ -81,6 +81,7 @@ private:
   void printTask(const TaskPlan &task, const std::string &place) {
     std::vector<ImportSize> imports;
     std::vector<uint64_t> records;
+    records.reserve(task.imports.size());
     for (size_t import = 0; import < task.imports.size(); ++import)
       records.push_back(imports.emplace_back(sizeOf(task, import)).records);
     const std::vector<StoreSpace> spaces = storeSpace(task, imports, *store, settings.resources);

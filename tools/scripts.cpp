@@ -60,11 +60,11 @@ bool printDiagnostics(const std::vector<Diagnostic> &diagnostics) {
   return std::ranges::any_of(diagnostics, [](const Diagnostic &one) { return one.severity == Severity::Error; });
 }
 
-int runScript(ScriptOptions script, const JobOptions &job, const CodegenOptions &codegen) {
+int runScript(const ScriptOptions &script, const JobOptions &job, const CodegenOptions &codegen) {
   const auto attachCode = [&codegen](ir::Module module, const KernelSet &kernels) {
     return compileLazily(std::move(module), kernels, codegen);
   };
-  return runJob(*openScript(std::move(script), attachCode, writeToStandardError), job);
+  return runJob(*openScript(script, attachCode, writeToStandardError), job);
 }
 
 } // namespace mloadc

@@ -64,10 +64,9 @@ Acquisition::Acquisition(const AcquisitionSetup &setup, size_t planImport)
 
   const uint64_t usefulThreads = expectedBytes ? *expectedBytes / setup.budget.chunkBytes + 1 : UINT64_MAX;
   while (workers.size() < std::min<uint64_t>(setup.budget.threads, usefulThreads))
-    workers.push_back(
-        std::unique_ptr<Worker>(new Worker{reader->newChunk(),
-                                           {setup.kernels, import, static_cast<uint32_t>(importNumber), setup.targets},
-                                           std::vector<PreparedRun>(setup.targets.size())}));
+    workers.emplace_back(new Worker{reader->newChunk(),
+                                    {setup.kernels, import, static_cast<uint32_t>(importNumber), setup.targets},
+                                    std::vector<PreparedRun>(setup.targets.size())});
   environment.observer.importBegan(importNumber, import.input);
 }
 

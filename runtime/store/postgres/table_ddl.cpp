@@ -109,7 +109,7 @@ std::vector<Server *> shardsFor(Cluster &cluster, Connection &coordinator, const
 
 /// The table's own name, unless a renamed table or another shard on the same server has it.
 std::string freeName(Connection &connection, const TableName &table, bool plainIsFine) {
-  const std::string plain = serverName(table.name);
+  std::string plain = serverName(table.name);
   if (plainIsFine && !connection.query("SELECT to_regclass($1) IS NOT NULL", {qualifiedName(table)}).integer(0, 0))
     return plain;
   return (plain.size() <= 50 ? plain : "table") + "_" + newChangeId(connection).substr(24);

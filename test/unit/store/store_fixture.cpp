@@ -180,7 +180,7 @@ BlockCounts StoreTest::purgeGroupsBelow(int64_t limit) {
   return change->blockCounts();
 }
 
-Samples StoreTest::rowsOf(TableReader &reader, std::optional<Lookup> lookup) {
+Samples StoreTest::rowsOf(TableReader &reader, const std::optional<Lookup> &lookup) {
   constexpr unsigned shares = 3;
   Samples found;
   for (unsigned share = 0; share < shares; ++share) {

@@ -52,7 +52,7 @@ protected:
   BlockCounts apply(const Edit &edit);
   BlockCounts purgeGroupsBelow(int64_t limit);
 
-  static Samples rowsOf(TableReader &reader, std::optional<Lookup> lookup = {});
+  static Samples rowsOf(TableReader &reader, const std::optional<Lookup> &lookup = {});
   Samples rows();
   /// Each row's values as they are displayed, between bars.
   std::multiset<std::string> displayedRows(const TableName &table);

@@ -76,8 +76,8 @@ TEST(Expression, Arithmetic) {
       {number("0.5") / 2, "0.2"},
       {number("7.5") % number("-2.25"), "0.75"},
       {widest + 1, overflow},
-      {widest - widest, "0"},
-      {widest / widest, "1"},
+      {widest - widest, "0"}, // NOLINT(misc-redundant-expression)
+      {widest / widest, "1"}, // NOLINT(misc-redundant-expression)
       {widest / tiny, overflow},
       {widest * tiny, "0." + std::string(38, '9')},
       {tiny * tiny, "0." + std::string(38, '0')},

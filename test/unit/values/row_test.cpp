@@ -10,6 +10,7 @@ std::string rowOf(const RowLayout &layout, const std::vector<Term> &terms) {
   std::vector<Term> stored;
   std::vector<Value> values;
   stored.reserve(terms.size());
+  values.reserve(terms.size());
   for (size_t column = 0; column < terms.size(); ++column)
     values.push_back(stored.emplace_back(store(terms[column], layout.types()[column])).constant.value());
   ByteBuffer buffer;
