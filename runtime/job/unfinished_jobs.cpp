@@ -199,8 +199,7 @@ std::string abandonJob(Store &store, std::string_view name) {
   store.tidy(job.lockedTables);
   std::string text;
   for (const TableName &table : job.lockedTables)
-    text += fmt::format("Released {}, {}.\n", table.text(),
-                        job.lock->phase == Phase::Cleanup ? "with the task's changes" : "which has its old rows");
+    text += fmt::format("Released {}, with {}.\n", table.text(), describeRows(store, job.lock->phase));
   for (const TableName &table : dropped)
     text += fmt::format("Dropped {}.\n", table.text());
   return text;

@@ -55,7 +55,7 @@ TaskOutcome PhasedTask::run() {
       paused = acquire();
     if (!paused)
       paused = apply();
-  } else if (!paused && plan.kind == TaskKind::FastLoad && targets.front().table.fallback) {
+  } else if (!paused && plan.kind == TaskKind::FastLoad && targets.front().table.fallback && store.amps().count > 1) {
     // The one copy that was published may be lost by now; the work rows have two.
     openWorkTables();
     Changes changes = lockTargets(true);

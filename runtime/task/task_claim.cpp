@@ -130,11 +130,9 @@ void checkTablesRemain(Store &store, const UtilityLock &flag) {
   const auto require = [&](const TableName &name, TableRole role, ErrorCode code, std::string_view what) {
     const std::optional<Table> table = store.findTable(name);
     if (!table || table->role != role)
-      throw DatabaseError(code, fmt::format("{} table {} is missing, so the task cannot be restarted. {}: {}.", what,
-                                            name.text(),
-                                            flag.phase == Phase::Cleanup ? "Its changes are applied"
-                                                                         : "The targets still have their old rows",
-                                            abandonAdvice(flag)));
+      throw DatabaseError(
+          code, fmt::format("{} table {} is missing, so the task cannot be restarted. Each target has {}: {}.", what,
+                            name.text(), describeRows(store, flag.phase), abandonAdvice(flag)));
   };
   for (const TargetPlan &target : flag.targets) {
     const std::optional<UtilityLock> own = findUtilityLock(store, target.table);

@@ -95,9 +95,15 @@ void abandonTask(Store &store, Transaction &transaction, const UtilityLock &lock
   }
 }
 
-std::string describeProgress(NoteReader &notes, const UtilityLock &lock) {
+std::string_view describeRows(const Store &store, Phase phase) {
+  if (phase == Phase::Cleanup)
+    return "the task's changes";
+  return phase == Phase::Application && !store.hidesChanges() ? "the task partly applied" : "its old rows";
+}
+
+std::string describeProgress(Store &store, const UtilityLock &lock) {
   const TableName &workTable = lock.targets.front().workTable;
-  const std::optional<TaskState> state = findTaskState(notes, workTable);
+  const std::optional<TaskState> state = findTaskState(store, workTable);
   if (!state)
     return fmt::format("work table {} is missing", workTable.text());
   if (lock.phase == Phase::Cleanup)
@@ -106,7 +112,7 @@ std::string describeProgress(NoteReader &notes, const UtilityLock &lock) {
   for (const ImportProgress &import : state->imports)
     records += import.position.records;
   if (lock.phase == Phase::Application)
-    return fmt::format("all {} records are acquired; the targets still show their old rows", records);
+    return fmt::format("all {} records are acquired; each target shows {}", records, describeRows(store, lock.phase));
   if (state->imports.empty())
     return "no checkpoint yet";
   return fmt::format("{} records are acquired, up to {} of import {}", records,

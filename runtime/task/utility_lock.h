@@ -34,13 +34,16 @@ void checkUtilityLock(Store &store, const TableName &table, TableUse use);
 /// `Store::beginChange` for a writer other than the task whose flag the table may have.
 std::unique_ptr<Change> beginUnflaggedChange(Store &store, const ChangeRequest &request);
 
-/// RELEASE MLOAD. It drops nothing, and the tables keep their old rows.
+/// RELEASE MLOAD. It drops nothing, and changes no row.
 void releaseMload(Store &store, Transaction &transaction, const std::vector<TableName> &tables, bool inApply);
 
 /// Clears the task's flags in any phase, and drops its work and error tables. Throws while it is running.
 void abandonTask(Store &store, Transaction &transaction, const UtilityLock &lock);
 
 /// How far the task got, in words, for `status`.
-std::string describeProgress(NoteReader &notes, const UtilityLock &lock);
+std::string describeProgress(Store &store, const UtilityLock &lock);
+
+/// What a target holds in that phase, in words that follow "with".
+std::string_view describeRows(const Store &store, Phase phase);
 
 } // namespace mloadc

@@ -25,6 +25,8 @@ PURGE = "DELETE FROM lineitem WHERE shipdate < '1993-02-01'"
 DIGEST = ("SELECT count(*), sum(orderkey * linenumber % 1009), sum(partkey), "
           "sum(CAST(round(price * 100) AS BIGINT)), sum(length(remark)), "
           "sum(CASE WHEN receiptdate > '1995-06-17' AND shipmode = 'AIR' THEN 1 ELSE 0 END) FROM ")
+POSTGRES_SETTINGS = ("-c shared_buffers=2GB -c max_wal_size=8GB -c work_mem=512MB -c maintenance_work_mem=512MB "
+                     "-c wal_level=minimal -c max_wal_senders=0")
 
 
 def merge(source: str) -> str:
@@ -81,7 +83,7 @@ class FileEngine:
 class Mloadc(FileEngine):
     def __init__(self, work, name, program, flags=()):
         super().__init__(work, name, program)
-        self.flags = list(flags)
+        self.flags, self.store = list(flags), self.home
 
     def command(self, script: Path) -> list:
         return [self.program, "run", script]
@@ -93,7 +95,7 @@ class Mloadc(FileEngine):
 
     def job(self, script: str | Path, data: Path | None = None):
         self.offer(data)
-        return timed([*self.command(HERE / script), "--store", self.home, *self.flags], cwd=self.home.parent)
+        return timed([*self.command(HERE / script), "--store", self.store, *self.flags], cwd=self.home.parent)
 
     def load(self, data): return self.job("load.mload", data)
     def change(self, data): return self.job("change.mload", data)
@@ -151,9 +153,9 @@ class Sqlite(FileEngine):
 class Postgres:
     """A private server on a socket in the work folder. Its memory is not measured."""
 
-    def __init__(self, work: Path):
+    def __init__(self, work: Path, name: str = "postgres"):
         self.bin = Path(last_line(["pg_config", "--bindir"]))
-        self.home = work / "postgres"
+        self.home = work / name
         self.home.mkdir()
         self.owner = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
         if self.owner:
@@ -161,8 +163,7 @@ class Postgres:
             shutil.chown(self.home, "postgres")
         self.server("initdb", "-U", "bench", "-A", "trust")
         self.server("pg_ctl", "-w", "-l", self.home / "log", "start", "-o",
-                    f"-k {self.home} -c listen_addresses= -c shared_buffers=2GB -c max_wal_size=8GB -c work_mem=512MB "
-                    "-c maintenance_work_mem=512MB -c wal_level=minimal -c max_wal_senders=0")
+                    f"-k {self.home} -c listen_addresses= {POSTGRES_SETTINGS}")
         self.psql = [self.bin / "psql", "-h", self.home, "-U", "bench", "-qAtF,", "-v", "ON_ERROR_STOP=1", "-d"]
 
     def server(self, program, *arguments):

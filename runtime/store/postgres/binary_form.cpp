@@ -21,6 +21,16 @@ constexpr int64_t lastDay = 2932896;  // 9999-12-31
 constexpr uint32_t longestText = 64000;
 constexpr std::string_view copySignature{"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19};
 constexpr uint16_t negativeNumeric = 0x4000;
+// PostgreSQL's text cannot hold the character 00, which host files are full of. U+FFFF, no character, stands for it.
+constexpr std::string_view zeroCharacter{"\0", 1};
+constexpr std::string_view zeroOnServer = "\xef\xbf\xbf";
+
+std::string withEach(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))
+    result.append(text.substr(0, at)).append(to);
+  return result.append(text);
+}
 
 template <typename T> void putBigEndian(std::string &out, T value) {
   char bytes[sizeof(T)];
@@ -96,6 +106,8 @@ std::optional<Int128> takeNumeric(std::string_view bytes, const Type &type) {
 }
 
 std::optional<Value> takeText(std::string_view bytes, const Type &type, Scratch &scratch) {
+  if (type.isCharacter() && bytes.find(zeroOnServer) != std::string_view::npos)
+    bytes = scratch.keep(withEach(bytes, zeroOnServer, zeroCharacter));
   if (type.kind == TypeKind::Char)
     bytes = bytes.substr(0, bytes.find_last_not_of(' ') + 1);
   if (type.isCharacter() && type.repertoire == Repertoire::Latin) {
@@ -164,15 +176,12 @@ std::optional<Value> takeValue(std::string_view bytes, const Type &type, Scratch
 }
 
 void putText(std::string &out, const Column &column, std::string_view text) {
-  if (column.type.isCharacter() && text.find('\0') != std::string_view::npos)
-    throw JobError(fmt::format("a value for column {} holds the character 00, which PostgreSQL cannot store. Take it "
-                               "out of the input, or with DROP TRAILING NULLS",
-                               column.name));
-  const auto isAscii = [](char c) { return c >= 0; };
-  if (column.type.isCharacter() && column.type.repertoire == Repertoire::Latin && !std::ranges::all_of(text, isAscii))
-    appendField(out, latinToUtf8(text));
-  else
-    appendField(out, text);
+  if (!column.type.isCharacter() || std::ranges::all_of(text, [](signed char c) { return c > 0; }))
+    return appendField(out, text);
+  const std::string utf8 = column.type.repertoire == Repertoire::Latin ? latinToUtf8(text) : std::string(text);
+  if (utf8.find(zeroOnServer) != std::string::npos)
+    throw JobError(fmt::format("a value for column {} holds U+FFFF, which a PostgreSQL store reserves", column.name));
+  appendField(out, withEach(utf8, zeroCharacter, zeroOnServer));
 }
 
 /// `numeric(9,2)` is `numeric` with 9 and 2; `time(3) with time zone` is `time with time zone` with 3.

@@ -13,11 +13,13 @@ namespace {
 
 // Rows are found by index, a hash range at a time. A plan that scans the table might be cheaper for one range,
 // but never for 256 of them. An idle transaction or a long statement is normal here.
+// Keepalives, at both ends, free the locks of a machine that has vanished within minutes rather than hours.
 constexpr const char *sessionSettings =
     "SET client_encoding = 'UTF8'; SET standard_conforming_strings = on; SET synchronous_commit = on; SET jit = off;"
     "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off; SET enable_memoize = off;"
     "SET max_parallel_workers_per_gather = 0; SET idle_session_timeout = 0; SET search_path = pg_catalog;"
-    "SET row_security = off; SET default_transaction_isolation = 'read committed'";
+    "SET row_security = off; SET default_transaction_isolation = 'read committed';"
+    "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10";
 
 std::string enclosed(std::string_view text, char quote) {
   std::string result(1, quote);
@@ -63,8 +65,8 @@ bool isConnectionKeyword(std::string_view keyword) {
 
 Connection::Connection(const ConnectionSettings &settings, std::string label)
     : label(std::move(label)), connection(nullptr, libpq().PQfinish), copied(nullptr, libpq().PQfreemem) {
-  std::vector<const char *> keywords{"fallback_application_name"};
-  std::vector<const char *> values{"mloadc"};
+  std::vector<const char *> keywords{"fallback_application_name", "keepalives_idle", "keepalives_interval"};
+  std::vector<const char *> values{"mloadc", "60", "10"};
   for (const auto &[keyword, value] : settings) {
     keywords.push_back(keyword.c_str());
     values.push_back(value.c_str());

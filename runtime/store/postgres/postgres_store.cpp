@@ -104,12 +104,12 @@ public:
   // Each range of a resumable change is its own checkpoint.
   void checkpoint(Change & /*change*/) override {}
   void publish(Change &change) override {
-    published.push_back(&static_cast<RelationChange &>(change));
-    withTeradataCodes([&] { published.back()->publish(work); });
+    withTeradataCodes([&] { static_cast<RelationChange &>(change).publish(work); });
   }
   void discardChange(const TableName &workTable) override {
     if (const std::optional<std::string> change = note(workTable, changeNote)) {
-      work.coordinator().query("DELETE FROM mloadc.applied WHERE change = $1 AND server = ''", {*change});
+      for (const std::string &shard : RelationChange::forgetRanges(work.coordinator(), *change))
+        staleMarks.emplace_back(shard, *change);
       eraseNote(workTable, changeNote);
     }
   }
@@ -117,8 +117,13 @@ public:
   void commit() override {
     locks.checkHeld();
     work.commit();
-    for (RelationChange *change : published)
-      change->forgetMarks();
+    for (const auto &[shard, change] : staleMarks) {
+      try {
+        forgetApplied(cluster.server(shard), change);
+      } catch (const JobError &) {
+        continue; // a mark that stays is a few bytes that nothing reads
+      }
+    }
   }
 
 private:
@@ -131,7 +136,7 @@ private:
   Cluster &cluster;
   AdvisoryLocks &locks;
   ClusterCommit work;
-  std::vector<RelationChange *> published;
+  std::vector<std::pair<std::string, std::string>> staleMarks; ///< a shard, and a change
 };
 
 class PostgresStore final : public Store {

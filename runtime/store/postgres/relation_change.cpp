@@ -142,10 +142,14 @@ void RelationChange::publish(ClusterCommit &commit) {
   additions.replay(run);
 }
 
-void RelationChange::forgetMarks() {
-  if (!id.empty())
-    for (Server *server : servers())
-      forgetApplied(*server, id);
+std::set<std::string> RelationChange::forgetRanges(Connection &coordinator, const std::string &id) {
+  const Result marks =
+      coordinator.query("DELETE FROM mloadc.applied WHERE change = $1 AND server = '' RETURNING outcome", {id});
+  std::set<std::string> shards;
+  for (size_t row = 0; row < marks.rows(); ++row)
+    for (const std::string &shard : fromCbor<Outcome>(marks.text(row, 0)).shards)
+      shards.insert(shard);
+  return shards;
 }
 
 } // namespace mloadc::postgres

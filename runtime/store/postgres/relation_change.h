@@ -31,8 +31,8 @@ public:
   BlockCounts blockCounts() const override { return {}; }
 
   void publish(ClusterCommit &commit);
-  /// Once the publishing transaction has committed.
-  void forgetMarks();
+  /// Deletes the coordinator's marks of a change, and gives the shards that have some too.
+  static std::set<std::string> forgetRanges(Connection &coordinator, const std::string &id);
 
   /// What the coordinator's mark says of a range.
   struct Outcome {
