@@ -254,11 +254,14 @@ void RecordReader::checkExists(const InputSpec &spec, const PathMap &paths) {
     Inmod::locate(*spec.inmod, paths);
 }
 
-void RecordReader::checkUnchanged(const InputSpec &spec, const PathMap &paths, const InputPosition &prefix) {
+bool RecordReader::checkUnchanged(const InputSpec &spec, const PathMap &paths, const InputPosition &prefix) {
   const std::string path = paths.resolve(spec.file);
+  if (!InputFile::isRegular(path))
+    return false;
   const DataRules anyRules;
-  if (InputFile::isRegular(path))
-    RecordStream(spec, anyRules, path).skip(prefix);
+  RecordStream stream(spec, anyRules, path);
+  stream.skip(prefix);
+  return stream.hasMore();
 }
 
 std::optional<uint64_t> RecordReader::expectedBytes(const InputSpec &spec, const PathMap &paths) {

@@ -76,7 +76,8 @@ public:
   /// Throws what `open` would for a missing file, without opening a pipe or starting a routine.
   static void checkExists(const InputSpec &spec, const PathMap &paths);
   /// Throws if a regular file no longer starts with `prefix`. One that is gone, or a pipe, passes.
-  static void checkUnchanged(const InputSpec &spec, const PathMap &paths, const InputPosition &prefix);
+  /// Gives whether more follows.
+  static bool checkUnchanged(const InputSpec &spec, const PathMap &paths, const InputPosition &prefix);
   /// The size of the input once decompressed, roughly; nothing for a pipe or a routine.
   static std::optional<uint64_t> expectedBytes(const InputSpec &spec, const PathMap &paths);
 

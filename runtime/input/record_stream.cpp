@@ -81,6 +81,12 @@ void RecordStream::skip(const InputPosition &prefix) {
                                name(), prefix.records, prefix.bytes));
 }
 
+bool RecordStream::hasMore() {
+  while (unread().empty() && !sourceEnded)
+    readMore(std::nullopt);
+  return !atEnd();
+}
+
 void RecordStream::jumpTo(uint64_t offset) {
   buffer.clear();
   taken = 0;

@@ -28,6 +28,8 @@ public:
   std::string_view takeOpeningMark();
   /// At the very start, reads past a prefix. Throws if the input has another.
   void skip(const InputPosition &prefix);
+  /// Reads until it knows.
+  bool hasMore();
 
   /// The file, if any thread may read any part of it.
   const InputFile *plainFile() const { return file.size() && !decompressed ? &file : nullptr; }

@@ -78,7 +78,7 @@ void Driver::defer(StepRecord record) {
 void Driver::logOff() {
   if (heldFailure)
     throw ScriptFailure{*heldFailure};
-  jobSession.dropLogTable();
+  jobSession.logOff();
   ended = true;
 }
 

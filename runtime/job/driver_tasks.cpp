@@ -4,6 +4,19 @@
 #include "runtime/support/errors.h"
 
 namespace mloadc {
+namespace {
+
+/// An abbreviated task need not repeat the order of its targets, or the names of their work and error tables.
+TaskPlan withStoredTargets(TaskPlan task, Store &store) {
+  if (!task.abbreviated() || task.kind == TaskKind::FastLoad)
+    return task;
+  const std::optional<UtilityLock> flag = findUtilityLock(store, task.targets.front().table);
+  if (flag && std::ranges::is_permutation(task.targets, flag->targets, {}, &TargetPlan::table, &TargetPlan::table))
+    task.targets = flag->targets;
+  return task;
+}
+
+} // namespace
 
 TaskPlan Driver::withCommandLineOptions(TaskPlan task) const {
   TaskOptions &chosen = task.options;
@@ -52,7 +65,7 @@ void Driver::perform(const Step &step, const TaskPlan &task) {
   Store &store = jobSession.store();
   if (replay(step))
     return;
-  const TaskPlan plan = withCommandLineOptions(task);
+  const TaskPlan plan = withStoredTargets(withCommandLineOptions(task), store);
   TaskReport &taskReport = report.tasks.emplace_back(plan.kind, plan.targets, step.place);
   const std::unique_ptr<TaskLog> taskLog = makeTaskLog(plan);
   taskLog->taskBegan();

@@ -20,7 +20,7 @@ static void members(Archive &archive, TaskRecord &task) {
 
 static void members(Archive &archive, StepRecord &step) {
   archive("digest", step.digest)("place", step.place)("verb", step.verb)("code", step.code);
-  archive("accepted", step.accepted)("task", step.task);
+  archive("accepted", step.accepted)("task", step.task)("removed", step.removed);
 }
 
 namespace {

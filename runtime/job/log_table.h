@@ -34,6 +34,7 @@ struct StepRecord {
   int code = 0; ///< what it left in &SYSRC
   std::vector<std::string> accepted;
   std::optional<TaskRecord> task;
+  std::vector<TableName> removed; ///< dropped or renamed; `--schema` must not bring them back
 };
 
 struct LogContent {

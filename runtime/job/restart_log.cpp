@@ -147,6 +147,12 @@ void RestartLog::findOrphanedTask() {
       orphanedTargets = flag->targets;
 }
 
+bool RestartLog::mayHaveRemoved(const TableName &name) const {
+  return orphanedTargets || std::ranges::any_of(earlier, [&](const StepRecord &step) {
+           return std::ranges::count(step.removed, name) != 0;
+         });
+}
+
 bool RestartLog::hasUnfinishedTask() const {
   return position < earlier.size() && earlier.back().task && !earlier.back().task->finished;
 }

@@ -30,6 +30,9 @@ public:
   const JobRecord &job() const { return jobRecord; }
   JobIdentity identity() const { return {table, tableId, jobRecord.resumeCommand}; }
 
+  /// Whether the job's own steps may be the reason that this table does not exist.
+  bool mayHaveRemoved(const TableName &name) const;
+
   /// The step's record if an earlier run finished it; nothing if it must run now, and then be recorded.
   /// Throws if the script no longer fits the log.
   std::optional<StepRecord> replay(const Step &step);
@@ -91,6 +94,7 @@ public:
   void write(Transaction &transaction);
   /// Writes the record, and commits.
   void commit(Transaction &transaction);
+  void noteRemoved(const TableName &table) { record.removed.push_back(table); }
   void noteUnfilled(Transaction &transaction, const std::optional<TableName> &table);
   bool isLogTable(const TableName &table) const { return log && log->name() == table; }
   /// The step is over. After a failure, or if nothing was written, its record waits for the next commit.

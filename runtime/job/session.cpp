@@ -6,6 +6,7 @@
 #include "runtime/support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mloadc {
 
@@ -36,18 +37,23 @@ void Session::logOn(const step::Logon &logon) {
   variables.setLogonUser(user);
   log.say(message::charset, source.rules().charset.name);
   log.say(source.utility() == Utility::FastLoad ? message::fastLoadLogon : message::connected);
-  createMissingTables(source.loggedOn(*connection, user));
+  schema = source.loggedOn(*connection, user);
   if (logTable)
     openRestartLog();
+  else if (source.utility() == Utility::FastLoad)
+    createMissingTables(std::exchange(schema, {}));
 }
 
-void Session::createMissingTables(const std::vector<Table> &schema) {
-  if (std::ranges::all_of(schema, [&](const Table &table) { return connection->findTable(table.name).has_value(); }))
+void Session::createMissingTables(std::vector<Table> missing) {
+  std::erase_if(missing, [&](const Table &table) {
+    return connection->findTable(table.name) || (restart && restart->mayHaveRemoved(table.name));
+  });
+  if (missing.empty())
     return;
   std::vector<TableName> created;
   {
     const std::unique_ptr<Transaction> transaction = connection->begin();
-    for (const Table &table : schema) {
+    for (const Table &table : missing) {
       if (transaction->findTable(table.name))
         continue;
       transaction->createTable(table);
@@ -70,14 +76,19 @@ void Session::setLogTable(const TableName &name) {
 void Session::openRestartLog() {
   if (logTable->database.empty())
     logTable->database = user;
+  // A log table must not take the name of one of the schema's tables.
+  if (const auto namesake = std::ranges::find(schema, *logTable, &Table::name); namesake != schema.end())
+    createMissingTables({*namesake});
   const JobRecord fresh{variables.clock(), variables.computedFromClock(), resumeCommand(options, hiddenVariables)};
   restart = std::make_unique<RestartLog>(*connection, *logTable, fresh, options.overrideLog);
   variables.restoreClock(restart->job().clockMicros, restart->job().computedFromClock);
   log.say(restart->restarted() ? message::restarting : message::logCreated, logTable->text());
+  createMissingTables(std::exchange(schema, {}));
   log.section("Processing Control Statements");
 }
 
-void Session::dropLogTable() {
+void Session::logOff() {
+  createMissingTables(std::exchange(schema, {}));
   if (!restart)
     return;
   restart->drop();

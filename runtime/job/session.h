@@ -17,8 +17,8 @@ public:
   void noteHiddenVariables(const Step &step);
   void logOn(const step::Logon &logon);
   void setLogTable(const TableName &name);
-  /// For LOGOFF.
-  void dropLogTable();
+  /// Drops the log table.
+  void logOff();
 
   bool loggedOn() const { return connection != nullptr; }
   /// For SQL and tasks. A JobError if the logon or the log table is still to come.
@@ -31,7 +31,7 @@ public:
   SessionValues values() const;
 
 private:
-  void createMissingTables(const std::vector<Table> &schema);
+  void createMissingTables(std::vector<Table> missing);
   void openRestartLog();
 
   StepSource &source;
@@ -40,6 +40,7 @@ private:
   JobLog &log;
   std::set<std::string> hiddenVariables;
   std::string user;
+  std::vector<Table> schema; ///< what `--schema` defines, until the restart log can say which of it to create
   std::optional<TableName> logTable;
   std::unique_ptr<Store> connection;
   std::unique_ptr<RestartLog> restart;

@@ -1,5 +1,6 @@
 #include "runtime/job/sql_steps.h"
 
+#include "runtime/job/unfinished_jobs.h"
 #include "runtime/query/run_statement.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
@@ -115,6 +116,7 @@ void SqlRunner::run(const step::Drop &drop) {
                                                                objectKindName(kind), objectKindName(drop.kind)));
     const std::unique_ptr<Transaction> transaction = store.begin();
     transaction->dropTable(drop.name);
+    commit.noteRemoved(drop.name);
     commit.commit(*transaction);
   }
   store.tidy({});
@@ -137,8 +139,10 @@ void SqlRunner::run(const step::DropDatabase &drop) {
     for (const TableName &name : names)
       lockForDdl(name, TableUse::Drop, locks);
     const std::unique_ptr<Transaction> transaction = store.begin();
-    for (const TableName &name : names)
+    for (const TableName &name : names) {
       transaction->dropTable(name);
+      commit.noteRemoved(name);
+    }
     commit.commit(*transaction);
   }
   store.tidy({});
@@ -151,6 +155,7 @@ void SqlRunner::run(const step::Rename &rename) {
     checkNameIsFree(store, rename.to);
   const std::unique_ptr<Transaction> transaction = store.begin();
   transaction->renameTable(rename.from, rename.to);
+  commit.noteRemoved(rename.from);
   commit.commit(*transaction);
 }
 
@@ -159,6 +164,7 @@ void SqlRunner::run(const step::Alter &alter) {
   {
     Locks locks;
     const Table current = lockForDdl(alter.before.name, TableUse::Define, locks);
+    checkNoTaskNeeds(store, current);
     checkSameDefinition(alter.before, current);
     after.id = current.id;
     after.role = current.role;

@@ -85,6 +85,8 @@ JobStatus statusOf(Store &store, const UnfinishedJob &job) {
     status.progress = describeProgress(store, *job.lock);
   } else if (const std::optional<TaskState> pump = findTaskState(store, job.name)) {
     status.progress = fmt::format("{} records are applied", totalOf(pump->statistics.imports).read);
+  } else if (job.task) {
+    status.progress = "its targets were released or dropped; once its work and error tables are gone, it starts anew";
   }
   for (const TableName &table : job.lockedTables)
     status.locks.push_back(table.text());
@@ -144,8 +146,9 @@ std::vector<TableName> helpersToDrop(Store &store, const UnfinishedJob &job) {
       const std::optional<Table> table = store.findTable(name);
       if (!table || table->role == TableRole::User || std::ranges::count(names, name) != 0)
         continue;
-      // Without a flag, error rows tell of changes that stay: TPump's, or a later job's.
-      if (job.lock || table->role == TableRole::Work || store.read(name)->rowCount() == 0)
+      // Otherwise error rows tell of changes that stay: a published task's, TPump's, or a later job's.
+      const bool undone = job.lock && job.lock->phase != Phase::Cleanup;
+      if (undone || table->role == TableRole::Work || store.read(name)->rowCount() == 0)
         names.push_back(name);
     }
   }
@@ -165,6 +168,17 @@ std::vector<UnfinishedJob> findUnfinishedJobs(Store &store) {
       addLockedTable(store, jobs, table.name, *lock);
   std::ranges::sort(jobs, {}, [](const UnfinishedJob &job) { return job.name.key(); });
   return jobs;
+}
+
+void checkNoTaskNeeds(Store &store, const Table &table) {
+  if (table.role != TableRole::Work && table.role != TableRole::Error)
+    return;
+  for (const UnfinishedJob &job : findUnfinishedJobs(store))
+    for (const TargetPlan &target : job.task ? job.task->targets : std::vector<TargetPlan>())
+      if (table.name == target.workTable || table.name == target.acquisitionErrors ||
+          table.name == target.applicationErrors)
+        throw beingLoadedError(job.task->kind, table.name,
+                               fmt::format("The unfinished job {} needs it as it is.", job.name.text()));
 }
 
 std::string describeJobs(Store &store, const std::vector<UnfinishedJob> &jobs, bool asJson) {
@@ -190,7 +204,7 @@ std::string abandonJob(Store &store, std::string_view name) {
   {
     const std::unique_ptr<Transaction> transaction = store.begin();
     if (job.lock)
-      abandonTask(store, *transaction, *job.lock);
+      releaseTask(store, *transaction, *job.lock);
     for (const TableName &table : dropped)
       if (transaction->findTable(table))
         transaction->dropTable(table);

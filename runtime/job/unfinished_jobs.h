@@ -21,6 +21,9 @@ struct UnfinishedJob {
 
 std::vector<UnfinishedJob> findUnfinishedJobs(Store &store);
 
+/// Before ALTER: throws Teradata's error for a work or error table of an unfinished task.
+void checkNoTaskNeeds(Store &store, const Table &table);
+
 /// A few lines for a person, or for `--json` an array with an object for each job.
 std::string describeJobs(Store &store, const std::vector<UnfinishedJob> &jobs, bool asJson);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <system_error>
 #include <thread>
 
 namespace mloadc {
@@ -29,8 +30,9 @@ void checkSqlite(sqlite3 *connection, int code) {
     throwIfInterrupted();
   const int cause = primaryCode(code) == SQLITE_IOERR ? sqlite3_system_errno(connection) : 0;
   const char *file = sqlite3_db_filename(connection, "main");
+  const std::string detail = cause == 0 ? "" : " (" + std::generic_category().message(cause) + ")";
   throw SqliteError(cause == ENOSPC || cause == EDQUOT ? SQLITE_FULL : code, file ? file : "",
-                    sqlite3_errmsg(connection));
+                    sqlite3_errmsg(connection) + detail);
 }
 
 int waitUnlessInterrupted(void * /*context*/, int attempts) {

@@ -231,8 +231,8 @@ void Acquisition::refuseRecord(const BadRecord &bad) {
   ++statistics().rejected;
   setup.environment.observer.recordRejected(import.input, record, bad);
   if (!import.input.noStop)
-    throw JobError(withLikelyCause(fmt::format("{}: record {}: {}. Mend it and submit the job again; NOSTOP would "
-                                               "pass over such records",
+    throw JobError(withLikelyCause(fmt::format("{}: record {}: {}. Mend it and submit the job again; to pass over such "
+                                               "records, give the job up with `mloadc abandon` and add NOSTOP",
                                                statistics().file, record, bad.reason)));
 }
 

@@ -49,7 +49,7 @@ public:
     observer.phaseBegan(Phase::Acquisition);
     for (size_t import = 0; import < plan.imports.size(); ++import) {
       if (import < state.imports.size() && state.imports[import].done)
-        RecordReader::checkUnchanged(plan.imports[import].input, environment.paths, state.imports[import].position);
+        checkFinishedImport(plan, import, state, environment);
       else
         pump(import);
       observer.importEnded(import, state.statistics);
@@ -63,25 +63,41 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
+  std::vector<uint64_t> targetIds() const {
+    std::vector<uint64_t> ids;
+    ids.reserve(plan.targets.size());
+    for (const TargetPlan &target : plan.targets)
+      ids.push_back(existingTable(store, target.table).id);
+    return ids;
+  }
+
+  [[noreturn]] void refuseRestart(std::string_view reason) const {
+    throw JobError(fmt::format("cannot restart: {} since the job stopped. Submit it as it was, or give it up with "
+                               "`mloadc abandon {}`, which keeps the changes made so far",
+                               reason, logTable.text()));
+  }
+
   void begin() {
     if (std::optional<TaskState> stored = findTaskState(store, logTable)) {
       state = std::move(*stored);
       if (state.identity != plan.source.identity)
-        throw JobError(fmt::format("cannot restart: the task's layouts, statements or imports have changed since the "
-                                   "job stopped. Submit it as it was, or give it up with `mloadc abandon {}`, which "
-                                   "keeps the changes made so far",
-                                   logTable.text()));
+        refuseRestart("the task's layouts, statements or imports have changed");
+      if (state.targetIds != targetIds())
+        refuseRestart("a target table was replaced by a different one");
       if (!store.findTable(errorTable))
         throw DatabaseError(
             ErrorCode::ErrorTableMissing,
-            fmt::format("Error table {} is missing, so the task cannot be restarted.", errorTable.text()));
+            fmt::format(
+                "Error table {} is missing, so the task cannot be restarted. Give it up with `mloadc abandon {}`, "
+                "which keeps the changes made so far.",
+                errorTable.text(), logTable.text()));
       observer.resuming(Phase::Acquisition, state.imports.empty() ? 0 : state.imports.size() - 1,
                         state.imports.empty() ? 0 : state.imports.back().position.records);
       return;
     }
     for (const ImportPlan &import : plan.imports)
       RecordReader::checkExists(import.input, environment.paths);
-    state = {.session = environment.session, .identity = plan.source.identity};
+    state = {.session = environment.session, .identity = plan.source.identity, .targetIds = targetIds()};
     state.statistics.imports.resize(plan.imports.size());
     state.statistics.targets.resize(plan.targets.size());
     const auto transaction = store.begin();

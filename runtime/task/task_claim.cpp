@@ -102,13 +102,17 @@ void lockHelperTables(ClaimedTask &task, Store &store) {
 
 // A restart.
 
-void checkSameTask(const TaskPlan &given, const TaskPlan &stored, const UtilityLock &flag) {
+void checkSameTask(const TaskPlan &given, const TaskPlan &stored, const UtilityLock &flag, Catalog &store) {
   const auto refuse = [&](std::string_view reason) {
     throw JobError(fmt::format("cannot restart: {} since the job stopped in its {} phase. Submit it as it was, or {}",
                                reason, phaseName(flag.phase), abandonAdvice(flag)));
   };
   if (!std::ranges::equal(given.targets, stored.targets, {}, &TargetPlan::table, &TargetPlan::table))
     refuse("the task's target tables have changed");
+  // A flag guards a target's table, but not the views that lead to it.
+  for (const Table &assumed : stored.kernels.assumed)
+    if (flag.phase != Phase::Cleanup && firstDifference(assumed, existingTable(store, assumed.name)))
+      refuse(fmt::format("the definition of {} has changed", assumed.name.text()));
   if (isFastLoad(given)) {
     const TargetPlan &before = stored.targets.front();
     if (given.targets.front().acquisitionErrors != before.acquisitionErrors ||
@@ -146,12 +150,11 @@ void checkTablesRemain(Store &store, const UtilityLock &flag) {
   }
 }
 
-/// Finishing with other input than the script now names would lose the new input in silence.
-void checkInputsUnchanged(const ClaimedTask &task, const UtilityLock &flag, const PathMap &paths) {
+void checkInputsUnchanged(const ClaimedTask &task, const UtilityLock &flag, const TaskEnvironment &environment) {
   for (size_t index = 0; index < task.plan.imports.size(); ++index) {
     const size_t number = task.state.firstImport + index;
     if (number < task.state.imports.size() && task.state.imports[number].done)
-      RecordReader::checkUnchanged(task.plan.imports[index].input, paths, task.state.imports[number].position);
+      checkFinishedImport(task.plan, index, task.state, environment);
     else if (task.phase >= Phase::Application)
       throw JobError(fmt::format("cannot read more input: the load of {} is already being ended. Finish it with "
                                  "BEGIN LOADING and END LOADING alone",
@@ -182,11 +185,11 @@ void resumeTask(ClaimedTask &task, const UtilityLock &flag, const TaskEnvironmen
   checkTablesRemain(store, flag);
   const TableName &home = flag.targets.front().workTable;
   TaskPlan stored = decodeTask(store.note(home, taskPlanNote).value());
-  checkSameTask(task.plan, stored, flag);
+  checkSameTask(task.plan, stored, flag, store);
   task.state = findTaskState(store, home).value();
   task.phase = flag.phase;
   task.resumed = true;
-  checkInputsUnchanged(task, flag, environment.paths);
+  checkInputsUnchanged(task, flag, environment);
   if (task.plan.abbreviated() && !isFastLoad(task.plan)) {
     const TaskOptions options = task.plan.options;
     task.plan = planForAbbreviated(std::move(stored), task, flag, environment);
@@ -279,6 +282,23 @@ Table existingTable(Catalog &catalog, const TableName &name) {
   if (std::optional<Table> table = catalog.findTable(name))
     return std::move(*table);
   throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("Object '{}' does not exist.", name.text()));
+}
+
+void checkFinishedImport(const TaskPlan &plan, size_t index, const TaskState &state,
+                         const TaskEnvironment &environment) {
+  const InputSpec &input = plan.imports[index].input;
+  const InputPosition &position = state.imports[state.firstImport + index].position;
+  const std::string &fileRead = state.statistics.imports[state.firstImport + index].file;
+  // Only a FastLoad may name another file on a restart.
+  if (!input.file.empty() && input.file != fileRead && !RecordReader::expectedBytes(input, environment.paths))
+    throw JobError(fmt::format("cannot restart: the job stopped after it had read {}, and now names a different "
+                               "input, {}. Submit it as it was first",
+                               fileRead, input.file));
+  const bool moreFollows = RecordReader::checkUnchanged(input, environment.paths, position);
+  if (moreFollows && !plan.purge && !input.inmod && position.records < input.lastRecord)
+    environment.observer.noticed(fmt::format("{} has grown since this job read it to its end. What follows record {} "
+                                             "is not loaded.",
+                                             input.file, position.records));
 }
 
 void storeProgress(Transaction &transaction, const ClaimedTask &task, const JobIdentity &job) {

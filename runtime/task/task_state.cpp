@@ -50,7 +50,8 @@ static void members(Archive &archive, ImportProgress &import) {
 static void members(Archive &archive, TaskState &state) {
   archive("clockMicros", state.session.clockMicros)("user", state.session.user)("statistics", state.statistics)
       ("imports", state.imports)("firstImport", state.firstImport)("rejectedRecords", state.rejectedRecords)
-      ("workBytes", state.workBytes)("rangesInPlaceOfWork", state.rangesInPlaceOfWork)("identity", state.identity);
+      ("workBytes", state.workBytes)("rangesInPlaceOfWork", state.rangesInPlaceOfWork)("identity", state.identity)
+      ("targetIds", state.targetIds);
 }
 
 static void members(Archive &archive, UtilityLock &lock) {

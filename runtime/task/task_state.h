@@ -27,7 +27,8 @@ struct TaskState {
   std::vector<uint64_t> workBytes; ///< the durable length of each work table
   /// Empty, unless the work rows went straight into blocks: then the ranges that each target's change must have.
   std::vector<uint64_t> rangesInPlaceOfWork;
-  std::string identity; ///< TPump only, which stores no plan
+  std::string identity;            ///< TPump only, which stores no plan
+  std::vector<uint64_t> targetIds; ///< TPump only, which sets no flag
 };
 
 inline constexpr std::string_view utilityLockNote = "utility-lock";

@@ -79,19 +79,16 @@ void releaseMload(Store &store, Transaction &transaction, const std::vector<Tabl
   }
 }
 
-void abandonTask(Store &store, Transaction &transaction, const UtilityLock &lock) {
+void releaseTask(Store &store, Transaction &transaction, const UtilityLock &lock) {
   for (const TargetPlan &target : lock.targets) {
     const std::optional<UtilityLock> flag = findUtilityLock(transaction, target.table);
-    // A target that was released may belong to another job by now, and so may tables named after it.
+    // A target that was released may belong to another job by now.
     if (flag && flag->job.logTableId != lock.job.logTableId)
       continue;
     if (isRunning(store, target.table))
       throw beingLoadedError(lock.kind, target.table, "Its job is still running.");
     if (flag)
       clearFlag(transaction, target);
-    for (const TableName &name : {target.workTable, target.acquisitionErrors, target.applicationErrors})
-      if (const std::optional<Table> table = transaction.findTable(name); table && table->role != TableRole::User)
-        transaction.dropTable(name);
   }
 }
 

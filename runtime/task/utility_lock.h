@@ -37,8 +37,8 @@ std::unique_ptr<Change> beginUnflaggedChange(Store &store, const ChangeRequest &
 /// RELEASE MLOAD. It drops nothing, and changes no row.
 void releaseMload(Store &store, Transaction &transaction, const std::vector<TableName> &tables, bool inApply);
 
-/// Clears the task's flags in any phase, and drops its work and error tables. Throws while it is running.
-void abandonTask(Store &store, Transaction &transaction, const UtilityLock &lock);
+/// Clears the task's flags in any phase. Throws while it is running.
+void releaseTask(Store &store, Transaction &transaction, const UtilityLock &lock);
 
 /// How far the task got, in words, for `status`.
 std::string describeProgress(Store &store, const UtilityLock &lock);

@@ -152,7 +152,7 @@ public:
   std::unique_ptr<TableReader> read(const TableName &name) override { return makeTableReader(folder->pin(name)); }
 
   std::unique_ptr<WorkFile> openWorkFile(const TableName &workTable) override {
-    return makeWorkFile(folder->pin(workTable));
+    return makeWorkFile(folder, workTable);
   }
 
   AmpStatus amps() override {

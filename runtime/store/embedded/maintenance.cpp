@@ -118,15 +118,12 @@ MaintenanceReport takeAmpDown(const std::string &location, unsigned amp) {
 MaintenanceReport bringAmpUp(const std::string &location, unsigned amp) {
   using namespace embedded;
   const auto folder = openWithAmp(location, amp);
-  const AmpMap before = folder->dictionary()->amps();
-  makeFolder(before.folder(amp));
-  forEachTable(*folder, [&](const Table &table) {
-    if (table.role == TableRole::Work && before.amps[amp].down)
-      refreshWorkFile(folder->pin(table.name), amp);
-  });
+  makeFolder(folder->dictionary()->amps().folder(amp));
   folder->transact([&](Dictionary &dictionary) { dictionary.setDown(amp, false); });
   MaintenanceReport report;
   forEachTable(*folder, [&](const Table &table) {
+    if (table.role == TableRole::Work)
+      refreshWorkFile(*folder, table.name);
     const std::optional<Restoration> restored = tidyTable(*folder, table.name);
     if (!restored)
       report.notes.push_back(fmt::format("{} is being changed; that job's cleanup rebuilds it.", table.name.text()));

@@ -2,6 +2,7 @@
 
 #include "runtime/store/embedded/entry_walk.h"
 #include "runtime/store/embedded/table_range_writer.h"
+#include "runtime/support/interrupt.h"
 #include "runtime/support/parallel.h"
 
 #include <fmt/core.h>
@@ -12,6 +13,26 @@ namespace {
 constexpr uint64_t mostIndexSortBytes = uint64_t{256} << 20;
 
 Part partOf(const std::unique_ptr<PartWriter> &writer) { return writer ? writer->part() : Part(); }
+
+/// Throws Damage unless every block that `writer` has added to `published` has an intact copy.
+void checkNewBlocks(PartWriter &writer, const Part &published) {
+  std::set<uint64_t> oldSegments;
+  for (const Run &run : published)
+    for (const Segment &segment : run.segments)
+      oldSegments.insert(segment.number);
+  BlockImage image;
+  for (const Run &run : writer.part())
+    for (const Segment &segment : run.segments) {
+      if (oldSegments.contains(segment.number))
+        continue;
+      Slice &slice = writer.slice(run.amp);
+      for (const BlockRef &block : slice.blocksIn(run, segment)) {
+        throwIfInterrupted();
+        image.reset(block);
+        slice.loadAll(image);
+      }
+    }
+}
 
 void appendRuns(Dictionary &dictionary, const TableName &name, const Part &runs) {
   if (runs.empty())
@@ -61,7 +82,7 @@ void TableChange::findAppendedTables(StoreFolder &folder) {
   requireJournal(journalTable->table);
 }
 
-// A checkpoint that is out of date, or has lost a file, is passed over: the change then starts from the beginning.
+// A checkpoint that is out of date, or has a damaged block, is passed over: the change then starts afresh.
 bool TableChange::resume(Dictionary &dictionary) {
   const std::optional<Checkpoint> state =
       dictionary.checkpoint(dictionary.requireId(*request.workTable), held.table.id);
@@ -71,6 +92,11 @@ bool TableChange::resume(Dictionary &dictionary) {
     held.locks->pin(file);
   try {
     openParts(*state);
+    for (size_t part = 0; part < parts.size(); ++part)
+      checkNewBlocks(*parts[part], held.contents.parts[part]);
+    for (PartWriter *appended : {errorRows.get(), journalRows.get()})
+      if (appended)
+        checkNewBlocks(*appended, {});
   } catch (const Damage &) {
     return false;
   }

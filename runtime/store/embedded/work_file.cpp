@@ -1,5 +1,6 @@
 // A work table's bytes are one plain file on one AMP, and with fallback a second on another. The file is created by
-// the first write. Its reader has the checksums, so a copy that is stale or short is merely one that fails them.
+// the first write. Its reader has the checksums, so a copy that is short is merely one that fails them. But a copy
+// that missed a restart may hold intact runs which that restart replaced, so a note names it until it is written anew.
 #include "runtime/store/embedded/work_file.h"
 
 #include "runtime/store/embedded/vfs_file.h"
@@ -13,6 +14,7 @@
 namespace mloadc::embedded {
 namespace {
 
+constexpr std::string_view staleCopyNote = "stale-copy";
 constexpr size_t workCopyBytes = size_t{1} << 20;
 constexpr size_t leastWritebackBytes = size_t{64} << 10;
 
@@ -31,6 +33,27 @@ void copyFile(const std::string &from, const std::string &to) {
   }
   target.truncate(size);
   target.sync();
+}
+
+/// With both AMPs up, replaces a copy that is stale or absent by the other. Gives the copy that is still stale.
+std::optional<unsigned> reconcileCopies(StoreFolder &folder, const HeldTable &workTable) {
+  const AmpMap &amps = workTable.amps;
+  const unsigned amp = homeAmpOf(workTable);
+  if (amps.copiesFor(workTable.table.fallback) < mostCopies)
+    return std::nullopt;
+  const std::optional<std::string> note = folder.dictionary()->note(workTable.table.name, staleCopyNote);
+  const std::optional<unsigned> stale = note ? std::optional<unsigned>(std::stoi(*note)) : std::nullopt;
+  if (!amps.isUp(amp, 0) || !amps.isUp(amp, 1))
+    return stale;
+  const auto pathOf = [&](unsigned copy) { return amps.workPath(amp, copy, workTable.table.id); };
+  const unsigned source = stale ? 1 - *stale : fileExists(pathOf(0)) ? 0 : 1;
+  if (fileExists(pathOf(source)) && (stale || !fileExists(pathOf(1 - source))))
+    copyFile(pathOf(source), pathOf(1 - source));
+  else if (stale)
+    removeFile(pathOf(*stale));
+  if (stale)
+    folder.transact([&](Dictionary &dictionary) { dictionary.eraseNote(workTable.table.id, staleCopyNote); });
+  return std::nullopt;
 }
 
 /// Each thread that is at work on the file has a handle of its own.
@@ -67,21 +90,25 @@ private:
 
 class AmpWorkFile : public WorkFile {
 public:
-  explicit AmpWorkFile(HeldTable workTable) : held(std::move(workTable)), amp(homeAmpOf(held)) {
+  AmpWorkFile(std::shared_ptr<StoreFolder> folder, const TableName &name)
+      : store(std::move(folder)), held(store->pin(name)), amp(homeAmpOf(held)) {
     const unsigned count = held.amps.copiesFor(held.table.fallback);
-    held.amps.requireUp(amp, count, held.table.name.text());
+    held.amps.requireUp(amp, count, name.text());
     held.locks->pin(pinByteOf(held.table.id));
+    if (const std::optional<unsigned> stale = reconcileCopies(*store, held); stale && held.amps.isUp(amp, *stale))
+      throw JobError(fmt::format("AMP {0} is down, and has the only whole copy of {1}; bring it back with `mloadc amp "
+                                 "up {0}`",
+                                 held.amps.holder(amp, 1 - *stale), name.text()));
     for (unsigned copy = 0; copy < count; ++copy)
       if (held.amps.isUp(amp, copy))
         copies.push_back(std::make_unique<WorkCopy>(held.amps.workPath(amp, copy, held.table.id),
                                                     held.amps.folder(held.amps.holder(amp, copy))));
-    if (copies.size() == mostCopies && copies[0]->exists() != copies[1]->exists()) {
-      const size_t present = copies[0]->exists() ? 0 : 1;
-      copyFile(copies[present]->path, copies[1 - present]->path);
-    }
+      else
+        unnotedDownCopy = copy;
   }
 
   void write(uint64_t offset, std::string_view bytes, bool durable) override {
+    noteDownCopyAsStale();
     changeEach(true, [&](VfsFile &file) {
       file.write(offset, bytes);
       if (durable && bytes.size() >= leastWritebackBytes)
@@ -114,6 +141,16 @@ public:
   }
 
 private:
+  void noteDownCopyAsStale() {
+    const std::scoped_lock lock(noteMutex);
+    if (!unnotedDownCopy)
+      return;
+    store->transact([&](Dictionary &dictionary) {
+      dictionary.setNote(held.table.id, staleCopyNote, std::to_string(*unnotedDownCopy));
+    });
+    unnotedDownCopy.reset();
+  }
+
   /// Gives up a copy whose AMP has lost its folder, as long as another is left.
   template <typename Action> void changeEach(bool create, Action action) {
     for (const auto &copy : copies)
@@ -130,28 +167,23 @@ private:
                                  held.table.name.text()));
   }
 
+  std::shared_ptr<StoreFolder> store;
   HeldTable held;
   unsigned amp;
+  std::mutex noteMutex;
+  std::optional<unsigned> unnotedDownCopy;
   std::vector<std::unique_ptr<WorkCopy>> copies;
 };
 
 } // namespace
 
-std::unique_ptr<WorkFile> makeWorkFile(HeldTable workTable) {
-  return std::make_unique<AmpWorkFile>(std::move(workTable));
+std::unique_ptr<WorkFile> makeWorkFile(std::shared_ptr<StoreFolder> folder, const TableName &workTable) {
+  return std::make_unique<AmpWorkFile>(std::move(folder), workTable);
 }
 
-void refreshWorkFile(const HeldTable &workTable, unsigned returningAmp) {
-  const AmpMap &amps = workTable.amps;
-  const unsigned amp = homeAmpOf(workTable);
-  const uint64_t id = workTable.table.id;
-  if (amps.copiesFor(workTable.table.fallback) < mostCopies || !workTable.locks->tryTake(pinByteOf(id)))
-    return;
-  for (unsigned copy = 0; copy < mostCopies; ++copy) {
-    const std::string other = amps.workPath(amp, 1 - copy, id);
-    if (amps.holder(amp, copy) == returningAmp && amps.isUp(amp, 1 - copy) && fileExists(other))
-      copyFile(other, amps.workPath(amp, copy, id));
-  }
+void refreshWorkFile(StoreFolder &folder, const TableName &workTable) {
+  if (const HeldTable held = folder.pin(workTable); held.locks->tryTake(pinByteOf(held.table.id)))
+    reconcileCopies(folder, held);
 }
 
 } // namespace mloadc::embedded

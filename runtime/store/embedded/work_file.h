@@ -4,10 +4,9 @@
 
 namespace mloadc::embedded {
 
-std::unique_ptr<WorkFile> makeWorkFile(HeldTable workTable);
+std::unique_ptr<WorkFile> makeWorkFile(std::shared_ptr<StoreFolder> folder, const TableName &workTable);
 
-/// Replaces the copy of a work table's file that a returning AMP holds by the other one, which went on without it.
-/// A work file that is open is left alone.
-void refreshWorkFile(const HeldTable &workTable, unsigned returningAmp);
+/// Gives an AMP that has returned its copy of a work table's file. A file that is open is left alone.
+void refreshWorkFile(StoreFolder &folder, const TableName &workTable);
 
 } // namespace mloadc::embedded

@@ -136,5 +136,37 @@ TEST_F(StoreProtection, AWorkFileWithFallbackOutlivesEachAmpInTurn) {
   }
 }
 
+TEST_F(StoreProtection, AWorkFileCopyThatMissedARestartIsNeverRead) {
+  create({.name = name, .role = TableRole::Work, .fallback = true});
+  const auto rewrite = [&](std::string_view bytes) {
+    const auto file = store->openWorkFile(name);
+    file->truncate(0);
+    file->write(0, bytes, true);
+    file->sync();
+  };
+  const auto content = [&] {
+    std::string found(3, ' ');
+    store->openWorkFile(name)->read(0, found, [] { return true; });
+    return found;
+  };
+  const unsigned home = store->findTable(name)->id % 4;
+  const unsigned fallback = (home + 1) % 4;
+
+  rewrite("old");
+  std::filesystem::rename(ampFolder(home), folder / "away");
+  rewrite("new");
+  std::filesystem::rename(folder / "away", ampFolder(home));
+  EXPECT_EQ(content(), "new");
+
+  takeAmpDown(location, home);
+  rewrite("end");
+  takeAmpDown(location, fallback);
+  bringAmpUp(location, home);
+  EXPECT_THAT(failureOf(content), testing::HasSubstr("has the only whole copy"));
+  bringAmpUp(location, fallback);
+  takeAmpDown(location, fallback);
+  EXPECT_EQ(content(), "end");
+}
+
 } // namespace
 } // namespace mloadc
