@@ -166,7 +166,7 @@ public:
     return std::make_unique<RelationChange>(
         cluster, existing(request.table),
         request.errorTable ? std::optional(existing(*request.errorTable)) : std::nullopt,
-        request.workTable ? changeOf(*request.workTable) : "", request.dropOldRows, std::move(writeLock));
+        request.workTable ? changeOf(*request.workTable) : "", request, std::move(writeLock));
   }
   std::unique_ptr<Lock> lockTable(const TableName &name) override {
     std::unique_ptr<Lock> lock = locks.lock("write;" + name.key());

@@ -172,6 +172,17 @@ std::string qualifiedName(const TableName &name) {
   return identifier(serverName(name.database)) + "." + identifier(serverName(name.name));
 }
 
+bool Relation::routedByKey() const {
+  return std::ranges::all_of(
+      partitionColumns, [&](uint16_t column) { return std::ranges::count(table.primaryIndex.columns, column) != 0; });
+}
+
+bool Relation::foundByKey() const {
+  return table.primaryIndex.unique && std::ranges::all_of(table.primaryIndex.columns, [&](uint16_t column) {
+           return table.columns[column].notNull;
+         });
+}
+
 std::string Relation::keyOf(uint16_t column, const std::string &operand) const {
   const Type &type = table.columns[column].type;
   if (ownTable && type.isCharacter())

@@ -24,6 +24,10 @@ struct Relation {
   bool partitioned = false;
   bool ownTable = false; ///< mloadc made it, so its keys compare as Teradata's do
 
+  /// Whether the primary index alone decides a row's leaf.
+  bool routedByKey() const;
+  /// Whether a fetched row is found again by its key, which any PostgreSQL can do, rather than by its ctid.
+  bool foundByKey() const;
   /// How an index, and so a search, sees a column's value `operand`.
   std::string keyOf(uint16_t column, const std::string &operand) const;
   /// The columns' names, with commas.

@@ -2,6 +2,9 @@
 
 #include "runtime/store/counts_archive.h"
 #include "runtime/store/postgres/relation_writer.h"
+#include "runtime/support/parallel.h"
+
+#include <fmt/core.h>
 
 namespace mloadc::postgres {
 
@@ -12,12 +15,9 @@ static void members(Archive &archive, RelationChange::Outcome &outcome) {
   countsByCode(archive, "errors", counts.errors);
 }
 
-class RelationChange::CommittingChannel final : public RangeChannel {
+class RelationChange::CommittingChannel final : public WriteChannel {
 public:
-  CommittingChannel(RelationChange &change, unsigned range) : change(change), range(range) {
-    if (const auto found = change.unfinished.find(range); found != change.unfinished.end())
-      redone = &found->second;
-  }
+  CommittingChannel(RelationChange &change, const Unfinished *redone) : change(change), redone(redone) {}
 
   Connection &reading(Server &server) override { return transactions.on(server); }
 
@@ -29,62 +29,69 @@ public:
       written.insert(&server);
   }
 
-  void finish(const RowCounts &counts) override {
+  void commit(const RangeCounts &ranges) override {
     Server &coordinator = change.cluster.coordinator;
-    Outcome outcome{counts};
+    std::vector<std::string> shards;
     if (redone)
       for (const std::string &shard : redone->missingShards)
         written.insert(&change.cluster.server(shard));
     for (Server *shard : written) {
-      transactions.on(*shard).run(markApplied(change.id, *shard, range));
-      outcome.shards.push_back(shard->name);
+      for (const auto &[range, counts] : ranges)
+        transactions.on(*shard).run(markApplied(change.id, *shard, range));
+      shards.push_back(shard->name);
     }
     if (!redone) {
-      transactions.on(coordinator).run(markApplied(change.id, coordinator, range, toCbor(outcome)));
+      for (const auto &[range, counts] : ranges)
+        transactions.on(coordinator).run(markApplied(change.id, coordinator, range, toCbor(Outcome{counts, shards})));
       transactions.commit(coordinator);
     }
-    for (Server *shard : written)
+    for (Server *shard : std::exchange(written, {}))
       transactions.commit(*shard);
     transactions.rollBack();
-    change.noteFinished(range, redone ? redone->counts : counts);
+    for (const auto &[range, counts] : ranges)
+      change.noteFinished(range, redone ? redone->counts : counts);
   }
 
 private:
   RelationChange &change;
-  unsigned range;
-  const Unfinished *redone = nullptr;
+  const Unfinished *redone; ///< of its one range, if some servers have already committed that
   // At this level the server refuses to change a row that another client has changed since it was fetched.
   OpenTransactions transactions{"BEGIN ISOLATION LEVEL REPEATABLE READ"};
   std::set<Server *> written;
 };
 
-class RelationChange::SpoolingChannel final : public RangeChannel {
+class RelationChange::SpoolingChannel final : public WriteChannel {
 public:
-  SpoolingChannel(RelationChange &change, unsigned range) : change(change), range(range) {}
+  explicit SpoolingChannel(RelationChange &change) : change(change) {}
 
   Connection &reading(Server &server) override { return transactions.on(server); }
   void write(Server &server, const Command &command, bool erases) override {
     (erases ? change.erasures : change.additions).add(server, command);
   }
-  void finish(const RowCounts &counts) override {
+  void commit(const RangeCounts &ranges) override {
     transactions.rollBack();
-    change.noteFinished(range, counts);
+    for (const auto &[range, counts] : ranges)
+      change.noteFinished(range, counts);
   }
 
 private:
   RelationChange &change;
-  unsigned range;
   OpenTransactions transactions{"BEGIN ISOLATION LEVEL REPEATABLE READ"};
 };
 
 RelationChange::RelationChange(Cluster &cluster, Relation target, std::optional<Relation> errorTable, std::string id,
-                               bool dropOldRows, std::unique_ptr<Lock> writeLock)
+                               const ChangeRequest &request, std::unique_ptr<Lock> writeLock)
     : cluster(cluster), relation(std::move(target)), errorTable(std::move(errorTable)), id(std::move(id)),
-      writeLock(std::move(writeLock)) {
+      writeLock(std::move(writeLock)), batchBytes(request.memoryBytes / request.threads) {
+  // A row that moved between shards could not be run again on one of them alone.
+  if (!this->id.empty() && servers().size() > 1 && !relation.routedByKey() && request.expectedRows != 0)
+    throw JobError(fmt::format("{} is sharded by a column outside its primary key, so a task cannot load it",
+                               relation.table.name.text()),
+                   UserError);
   if (!this->id.empty())
     readMarks();
   for (const Leaf &leaf : relation.leaves) {
-    if (dropOldRows)
+    if (request.dropOldRows)
       erasures.add(*leaf.server, {"DELETE FROM " + leaf.sql});
     else if (leaf.server->connect()->query("SELECT FROM " + leaf.sql + " LIMIT 1").rows() != 0)
       empty = false;
@@ -129,11 +136,32 @@ void RelationChange::noteFinished(unsigned range, const RowCounts &counts) {
   finished[range] = counts;
 }
 
+std::unique_ptr<WriteBatch> RelationChange::newBatch(std::unique_ptr<WriteChannel> channel) {
+  return std::make_unique<WriteBatch>(cluster, relation, errorTable ? &*errorTable : nullptr, batchBytes,
+                                      std::move(channel));
+}
+
 std::unique_ptr<RangeWriter> RelationChange::openRange(unsigned range) {
-  const WriterSetup setup{cluster, relation, errorTable ? &*errorTable : nullptr};
-  if (id.empty())
-    return makeRelationWriter(setup, range, std::make_unique<SpoolingChannel>(*this, range));
-  return makeRelationWriter(setup, range, std::make_unique<CommittingChannel>(*this, range));
+  if (const auto redone = unfinished.find(range); redone != unfinished.end())
+    return makeRelationWriter(range, newBatch(std::make_unique<CommittingChannel>(*this, &redone->second)),
+                              [](std::unique_ptr<WriteBatch> batch) { batch->commit(); });
+  const std::scoped_lock lock(mutex);
+  if (idleBatches.empty())
+    idleBatches.push_back(id.empty() ? newBatch(std::make_unique<SpoolingChannel>(*this))
+                                     : newBatch(std::make_unique<CommittingChannel>(*this, nullptr)));
+  std::unique_ptr<WriteBatch> batch = std::move(idleBatches.back());
+  idleBatches.pop_back();
+  return makeRelationWriter(range, std::move(batch), [this](std::unique_ptr<WriteBatch> used) {
+    const std::scoped_lock relock(mutex);
+    idleBatches.push_back(std::move(used));
+  });
+}
+
+void RelationChange::flush() {
+  std::vector<std::unique_ptr<WriteBatch>> batches = std::exchange(idleBatches, {});
+  // One that fails must let go of its locks at once, since another may be waiting for them.
+  forEachInParallel(batches.size(), batches.size(),
+                    [&](size_t index, unsigned) { std::exchange(batches[index], nullptr)->commit(); });
 }
 
 void RelationChange::publish(ClusterCommit &commit) {

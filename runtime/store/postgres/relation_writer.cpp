@@ -7,54 +7,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 
 namespace mloadc::postgres {
 namespace {
 
-constexpr size_t mostPendingBytes = 4 << 20;
-
-bool isSubset(std::span<const uint16_t> part, std::span<const uint16_t> whole) {
-  return std::ranges::all_of(part, [&](uint16_t column) { return std::ranges::count(whole, column) != 0; });
-}
-
-/// Rows, one after another.
-class RowList {
-public:
-  void add(RowView row) {
-    offsets.push_back(buffer.size());
-    buffer.append(row.data(), row.size());
-  }
-  std::vector<const char *> rows() const {
-    std::vector<const char *> starts;
-    starts.reserve(offsets.size());
-    for (const size_t offset : offsets)
-      starts.push_back(buffer.data() + offset);
-    return starts;
-  }
-  void clear() {
-    buffer.clear();
-    offsets.clear();
-  }
-
-private:
-  ByteBuffer buffer;
-  std::vector<size_t> offsets;
-};
-
 class RelationWriter final : public RangeWriter {
 public:
-  RelationWriter(const WriterSetup &setup, unsigned range, std::unique_ptr<RangeChannel> channel)
-      : setup(setup), relation(setup.relation), table(relation.table), key(table.primaryIndex.columns),
-        layout(table.rowLayout()), range(range), channel(std::move(channel)),
-        routedByKey(isSubset(relation.partitionColumns, key)),
-        foundByKey(table.primaryIndex.unique &&
-                   std::ranges::all_of(key, [&](uint16_t column) { return table.columns[column].notNull; })) {
-    for (size_t leaf = 0; leaf < relation.leaves.size(); ++leaf)
-      pending.push_back({rowSet(foundByKey ? key : std::vector<uint16_t>()), rowSet(relation.allColumns())});
-    if (setup.errorTable)
-      errorLayout = setup.errorTable->table.rowLayout();
-  }
+  RelationWriter(unsigned range, std::unique_ptr<WriteBatch> given,
+                 std::function<void(std::unique_ptr<WriteBatch>)> giveBack)
+      : range(range), batch(std::move(given)), giveBack(std::move(giveBack)), relation(batch->relation),
+        table(relation.table), key(table.primaryIndex.columns), layout(batch->layout),
+        routedByKey(relation.routedByKey()), foundByKey(relation.foundByKey()) {}
 
   void expect(std::span<const Probe> probes, bool willFetch) override {
     stored.clear();
@@ -63,7 +26,7 @@ public:
       return;
     const std::vector<const char *> keys = distinctKeys(probes);
     const std::vector<size_t> homes =
-        routedByKey ? leavesOf(setup.cluster, relation, layout, keys) : std::vector<size_t>();
+        routedByKey ? leavesOf(batch->cluster, relation, layout, keys) : std::vector<size_t>();
     for (size_t leaf = 0; leaf < relation.leaves.size(); ++leaf) {
       // An index finds NULL by another operator, so keys are sought by which of their columns have values.
       std::map<std::vector<uint16_t>, ColumnArrays> byShape;
@@ -84,25 +47,19 @@ public:
 
   void fetch(uint32_t hash, const std::function<void(RowHandle, RowView)> &visit) override {
     for (const StoredRow &row : std::ranges::equal_range(stored, hash, {}, &StoredRow::hash))
-      visit(&row - stored.data(), {storedBytes.data() + row.offset, row.size});
+      visit(&row - stored.data(), viewOf(row));
   }
 
-  void erase(RowHandle handle) override {
-    const StoredRow &row = stored[handle];
-    add(pending[row.leaf].erased, storedBytes.data() + row.offset, row.size, row.place);
-  }
+  void erase(RowHandle handle) override { batch->erase(viewOf(stored[handle]), stored[handle].place); }
 
   void replace(RowHandle handle, RowView row) override {
     if (routedByKey)
-      return add(pending[stored[handle].leaf].replaced, row.data(), row.size(), stored[handle].place);
+      return batch->replace(row, stored[handle].place);
     erase(handle);
-    insert(0, row);
+    batch->insert(row);
   }
 
-  void insert(uint32_t /*hash*/, RowView row) override {
-    inserted.add(row);
-    notePending(row.size());
-  }
+  void insert(uint32_t /*hash*/, RowView row) override { batch->insert(row); }
 
   // The server knows nothing of mloadc's hash, so the first range stands for the whole table.
   void purge(std::span<const uint16_t> columns, PurgeTest &test) override {
@@ -110,37 +67,22 @@ public:
       purgeLeaf(leaf, columns, test);
   }
 
-  void reject(RowView errorRow) override {
-    appendTuple(rejected, setup.errorTable->table, *errorLayout, errorRow.data());
-    notePending(errorRow.size());
-  }
+  void reject(RowView errorRow) override { batch->reject(errorRow); }
 
   void finish(const RowCounts &counts) override {
-    sendPending();
-    channel->finish(counts);
+    batch->finishRange(range, counts);
+    giveBack(std::move(batch));
   }
 
 private:
-  using Place = std::array<char, 6>; ///< a ctid
-
   struct StoredRow {
     uint32_t hash;
-    uint32_t leaf;
-    size_t offset;
     uint32_t size;
-    Place place;
-  };
-  /// Rows to find again: by their key if it is unique, which any PostgreSQL can do, and otherwise by their place.
-  struct RowSet {
-    ColumnArrays values;
-    ArrayBuilder places{elementTypeOf("tid").oid};
-  };
-  struct LeafChanges {
-    RowSet erased;
-    RowSet replaced;
+    size_t offset;
+    RowPlace place;
   };
 
-  RowSet rowSet(std::vector<uint16_t> columns) const { return {{relation, layout, std::move(columns)}}; }
+  RowView viewOf(const StoredRow &row) const { return {storedBytes.data() + row.offset, row.size}; }
 
   std::vector<const char *> distinctKeys(std::span<const Probe> probes) const {
     std::vector<const char *> keys;
@@ -171,8 +113,6 @@ private:
     layout.append(values, out);
   }
 
-  static Place placeOf(std::string_view field) { return loadAs<Place>(field.data()); }
-
   void fetchFrom(size_t leaf, ColumnArrays &keys) {
     std::vector<std::string> parameters;
     std::string from = relation.leaves[leaf].sql + " t";
@@ -183,97 +123,25 @@ private:
       if (std::ranges::count(keys.columns, column) == 0)
         condition += fmt::format(" AND {} IS NULL", relation.keyOf(column, "t." + relation.columns[column]));
     const Result result =
-        channel->reading(*relation.leaves[leaf].server)
+        batch->reading(*relation.leaves[leaf].server)
             .query(fmt::format("SELECT {}{} FROM {} WHERE {}", relation.list(relation.allColumns(), "t."),
                                foundByKey ? "" : ", t.ctid", from, condition),
                    parameters);
     for (size_t row = 0; row < result.rows(); ++row) {
       const size_t offset = storedBytes.size();
       appendDecoded(result, row, storedBytes);
-      stored.push_back({layout.hash(storedBytes.data() + offset, key), static_cast<uint32_t>(leaf), offset,
-                        static_cast<uint32_t>(storedBytes.size() - offset),
-                        foundByKey ? Place() : placeOf(result.field(row, table.columns.size()).value())});
+      RowPlace place{static_cast<uint16_t>(leaf)};
+      if (!foundByKey)
+        result.field(row, table.columns.size()).value().copy(place.ctid.data(), place.ctid.size());
+      stored.push_back({layout.hash(storedBytes.data() + offset, key),
+                        static_cast<uint32_t>(storedBytes.size() - offset), offset, place});
     }
-  }
-
-  void add(RowSet &set, const char *row, size_t bytes, const Place &place) {
-    set.values.add(row);
-    if (!foundByKey)
-      appendField(set.places.next(), std::string_view(place.data(), place.size()));
-    notePending(bytes + place.size());
-  }
-
-  void notePending(size_t bytes) {
-    pendingBytes += bytes;
-    if (pendingBytes >= mostPendingBytes)
-      sendPending();
-  }
-
-  /// `action` is the statement up to its FROM or USING.
-  void sendSet(const Leaf &leaf, RowSet &set, const std::string &action, bool erases) {
-    if (set.values.rows == 0)
-      return;
-    Command command{.expectedRows = set.values.rows};
-    std::string arrays = set.values.bind(command.parameters);
-    std::string names = relation.list(set.values.columns);
-    if (!foundByKey) {
-      command.parameters.push_back(set.places.take());
-      const char *comma = names.empty() ? "" : ", ";
-      arrays += fmt::format("{}${}::tid[]", comma, command.parameters.size());
-      names += fmt::format("{}ctid", comma);
-    }
-    command.sql = fmt::format("{} unnest({}) AS k({}) WHERE {}", action, arrays, names,
-                              foundByKey ? sameKeys(relation, key) : "t.ctid = k.ctid");
-    channel->write(*leaf.server, command, erases);
-  }
-
-  void sendCopy(const Relation &target, const Leaf &leaf, const std::string &tuples) {
-    if (!tuples.empty())
-      channel->write(
-          *leaf.server,
-          {.sql = fmt::format("COPY {} ({}) FROM STDIN (FORMAT binary)", leaf.sql, target.list(target.allColumns())),
-           .copyData = copyDataOf(tuples)},
-          false);
-  }
-
-  std::string assignments() const {
-    std::string text;
-    for (const uint16_t column : relation.allColumns())
-      if (std::ranges::count(key, column) == 0 || key.size() == table.columns.size())
-        text += fmt::format("{0}{1} = k.{1}", text.empty() ? "" : ", ", relation.columns[column]);
-    return text;
-  }
-
-  void sendPending() {
-    throwIfInterrupted();
-    const std::vector<const char *> rows = inserted.rows();
-    const std::vector<size_t> homes = leavesOf(setup.cluster, relation, layout, rows);
-    std::vector<std::string> tuples(relation.leaves.size());
-    for (size_t index = 0; index < rows.size(); ++index) {
-      if (homes[index] >= tuples.size())
-        throw JobError(
-            fmt::format("{} has no PostgreSQL partition for one of the new rows. Add one, and submit the job "
-                        "again",
-                        table.name.text()));
-      appendTuple(tuples[homes[index]], table, layout, rows[index]);
-    }
-    for (size_t index = 0; index < relation.leaves.size(); ++index) {
-      const Leaf &leaf = relation.leaves[index];
-      sendSet(leaf, pending[index].erased, fmt::format("DELETE FROM {} t USING", leaf.sql), true);
-      sendSet(leaf, pending[index].replaced, fmt::format("UPDATE {} t SET {} FROM", leaf.sql, assignments()), false);
-      sendCopy(relation, leaf, tuples[index]);
-    }
-    if (setup.errorTable)
-      sendCopy(*setup.errorTable, setup.errorTable->leaves.front(), rejected);
-    inserted.clear();
-    rejected.clear();
-    pendingBytes = 0;
   }
 
   void purgeLeaf(size_t index, std::span<const uint16_t> columns, PurgeTest &test) {
     const Leaf &leaf = relation.leaves[index];
     // The scan shares the snapshot of the transaction that deletes, so a place still means the row that was tested.
-    const std::string snapshot = channel->reading(*leaf.server).query("SELECT pg_export_snapshot()").text(0, 0);
+    const std::string snapshot = batch->reading(*leaf.server).query("SELECT pg_export_snapshot()").text(0, 0);
     const Server::Lease scan = leaf.server->connect();
     scan->execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT " + literal(snapshot));
     scan->startCopyOut(
@@ -297,35 +165,34 @@ private:
     scan->execute("COMMIT");
   }
 
-  void purgeBatch(const Leaf &leaf, const ColumnBatch &batch, const std::vector<std::string> &places, PurgeTest &test) {
+  void purgeBatch(const Leaf &leaf, const ColumnBatch &rows, const std::vector<std::string> &places, PurgeTest &test) {
     throwIfInterrupted();
-    std::vector<uint8_t> doomed(batch.rows);
+    std::vector<uint8_t> doomed(rows.rows);
     ByteBuffer whole;
-    test.test(batch, doomed.data(), [&](uint32_t row) {
+    test.test(rows, doomed.data(), [&](uint32_t row) {
       const std::string select =
           fmt::format("SELECT {} FROM {} WHERE ctid = $1", relation.list(relation.allColumns()), leaf.sql);
       whole.clear();
-      appendDecoded(channel->reading(*leaf.server).query(select, {places[row]}), 0, whole);
+      appendDecoded(batch->reading(*leaf.server).query(select, {places[row]}), 0, whole);
       return RowView(whole.data(), whole.size());
     });
     ArrayBuilder array(elementTypeOf("tid").oid);
-    for (uint32_t row = 0; row < batch.rows; ++row)
+    for (uint32_t row = 0; row < rows.rows; ++row)
       if (doomed[row])
         appendField(array.next(), places[row]);
     if (const uint64_t count = std::ranges::count(doomed, 1))
-      channel->write(*leaf.server,
-                     {fmt::format("DELETE FROM {} WHERE ctid = ANY($1::tid[])", leaf.sql), {array.take()}, {}, count},
-                     true);
+      batch->write(*leaf.server,
+                   {fmt::format("DELETE FROM {} WHERE ctid = ANY($1::tid[])", leaf.sql), {array.take()}, {}, count},
+                   true);
   }
 
-  WriterSetup setup;
+  unsigned range;
+  std::unique_ptr<WriteBatch> batch;
+  std::function<void(std::unique_ptr<WriteBatch>)> giveBack;
   const Relation &relation;
   const Table &table;
   const std::vector<uint16_t> &key;
-  RowLayout layout;
-  std::optional<RowLayout> errorLayout;
-  unsigned range;
-  std::unique_ptr<RangeChannel> channel;
+  const RowLayout &layout;
   bool routedByKey;
   bool foundByKey;
 
@@ -333,18 +200,13 @@ private:
   ByteBuffer storedBytes;
   std::vector<Value> values;
   Scratch scratch;
-
-  std::deque<LeafChanges> pending;
-  RowList inserted;
-  std::string rejected;
-  size_t pendingBytes = 0;
 };
 
 } // namespace
 
-std::unique_ptr<RangeWriter> makeRelationWriter(const WriterSetup &setup, unsigned range,
-                                                std::unique_ptr<RangeChannel> channel) {
-  return std::make_unique<RelationWriter>(setup, range, std::move(channel));
+std::unique_ptr<RangeWriter> makeRelationWriter(unsigned range, std::unique_ptr<WriteBatch> batch,
+                                                std::function<void(std::unique_ptr<WriteBatch>)> giveBack) {
+  return std::make_unique<RelationWriter>(range, std::move(batch), std::move(giveBack));
 }
 
 } // namespace mloadc::postgres

@@ -1,29 +1,12 @@
-// Changes the rows of one hash range, set-wise: one query fetches all the rows of the announced keys, and the
-// outcome goes back as a DELETE and an UPDATE over arrays, and a binary COPY.
+// Changes the rows of one hash range. One query for each leaf fetches all the rows of the announced keys.
 #pragma once
 
-#include "runtime/store/postgres/relation.h"
-#include "runtime/store/store.h"
+#include "runtime/store/postgres/write_batch.h"
 
 namespace mloadc::postgres {
 
-/// Where a range's statements go: into transactions that commit with it, or into a spool for `publish`.
-class RangeChannel {
-public:
-  virtual ~RangeChannel() = default;
-  virtual Connection &reading(Server &server) = 0;
-  /// `erases` is true of a command that only removes rows.
-  virtual void write(Server &server, const Command &command, bool erases) = 0;
-  virtual void finish(const RowCounts &counts) = 0;
-};
-
-struct WriterSetup {
-  Cluster &cluster;
-  const Relation &relation;
-  const Relation *errorTable;
-};
-
-std::unique_ptr<RangeWriter> makeRelationWriter(const WriterSetup &setup, unsigned range,
-                                                std::unique_ptr<RangeChannel> channel);
+/// The batch is given back if the range is finished, and otherwise dropped with all that it holds.
+std::unique_ptr<RangeWriter> makeRelationWriter(unsigned range, std::unique_ptr<WriteBatch> batch,
+                                                std::function<void(std::unique_ptr<WriteBatch>)> giveBack);
 
 } // namespace mloadc::postgres
