@@ -18,6 +18,7 @@ inertTableOption
   : NO? LOG
   | (FREESPACE | MERGEBLOCKRATIO) '=' Digits PERCENT?
   | (DEFAULT | NO) (FREESPACE | MERGEBLOCKRATIO)
+  | BLOCKCOMPRESSION '=' AUTOTEMP '(' word ')'
   | (CHECKSUM | BLOCKCOMPRESSION | BLOCKCOMPRESSIONALGORITHM | BLOCKCOMPRESSIONLEVEL) '=' (word | Digits)
   | MAP '=' name (COLOCATE USING name)?
   | WITH NO? CONCURRENT? ISOLATED LOADING (FOR (ALL | INSERT | NONE))?
@@ -51,14 +52,15 @@ tableConstraint: (CONSTRAINT name)? ((PRIMARY KEY | UNIQUE) nameList | (FOREIGN 
 constraintBody: CHECK '(' expression ')' | REFERENCES (WITH NO? CHECK OPTION)? objectName nameList?;
 
 tableIndex
-  : UNIQUE? PRIMARY INDEX name? nameList
+  : UNIQUE? PRIMARY (INDEX | AMP INDEX?) name? nameList
   | NO PRIMARY INDEX
   | secondaryIndex
   | PARTITION BY ('(' partitionLevel (',' partitionLevel)* ')' | partitionLevel)
   ;
-secondaryIndex: UNIQUE? INDEX name? ALL? nameList indexOrder?;
+secondaryIndex: UNIQUE? INDEX name? ALL? nameList indexOrder? (WITH NO? LOAD IDENTITY)?;
 indexOrder: ORDER BY (VALUES | HASH)? nameList?;
-partitionLevel: (COLUMN (NO? AUTO COMPRESS)? | expression) (ADD Digits)?;
+partitionLevel: (COLUMN (NO? AUTO COMPRESS)? ((ALL BUT)? columnGroups)? | expression) (ADD Digits)?;
+columnGroups: '(' (~('(' | ')') | columnGroups)* ')';
 
 alterTable: ALTER TABLE objectName ','? (unsupportedAlteration rest | alteration (',' alteration)*);
 alteration
@@ -72,7 +74,9 @@ unsupportedAlteration: MODIFY | REVALIDATE | DROP (CONSTRAINT | CHECK | FOREIGN)
 createIndex: CREATE secondaryIndex (',' secondaryIndex)* ON objectName;
 dropIndex: DROP INDEX (name | ALL? nameList) indexOrder? ON objectName;
 
-createView: (CREATE | REPLACE) VIEW objectName nameList? AS locking* query (WITH CHECK OPTION)?;
+createView
+  : ((CREATE | REPLACE) VIEW | CV) objectName nameList? AS (locking* query | '(' locking+ query ')') (WITH CHECK OPTION)?
+  ;
 
 // Objects that are recorded and never run. Only the tables that they are on matter.
 createRecorded
@@ -91,7 +95,7 @@ setDatabase: (SET SESSION)? DATABASE name;
 releaseMload: RELEASE MLOAD objectName (',' objectName)* (IN APPLY)?;
 
 inertSql
-  : (COLLECT | DROP) SUMMARY? (STATISTICS | STATS | STAT) ((~ON)* ON)? objectName rest
+  : (COLLECT | DROP) SUMMARY? (STATISTICS | STATS | STAT) ((~ON)* ON | USING word)? objectName rest
   | COMMENT ON? ((TABLE | VIEW | MACRO) objectName (AS | IS)? String | rest)
   | SET QUERY_BAND '=' (String | NONE) UPDATE? FOR SESSION VOLATILE?
   | SET SESSION (ACCOUNT rest | COLLATION (ASCII | HOST))

@@ -3,22 +3,22 @@ parser grammar Expressions;
 
 // Keywords are soft. After a colon, and in a command, any word but an operator is a name.
 word
-  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
+  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality | Introducer
      | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR )
   ;
 
 // In SQL, neither are the words that could also continue the statement.
 name
-  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
+  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality | Introducer
      | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR | EQ | NE | LT | LE | GT | GE
      | ALL | ANY | AS | BY | CASE | CASE_N | CAST | CHECK | COLUMN | CONSTRAINT | CROSS | CURRENT_DATE | CURRENT_TIME
      | CURRENT_TIMESTAMP | CURRENT_USER | DATE | DEFAULT | DISTINCT | EACH | ELSE | END | ESCAPE | EXCEPT | EXISTS
      | EXTRACT | FOR | FOREIGN | FROM | FULL | GROUP | HAVING | INNER | INSERT | INTERSECT | INTERVAL | INTO | JOIN
      | LEFT | MINUS | ON | ORDER | OUTER | OVER | POSITION | PRIMARY | QUALIFY | RANGE_N | RIGHT | SAMPLE | SEL
-     | SELECT | SET | SOME | SUBSTRING | TABLE | THEN | TIME | TIMESTAMP | TOP | TRIM | UNION | UNIQUE | USER | USING
-     | VALUES | WHEN | WHERE | WITH )
+     | SELECT | SET | SOME | SUBSTRING | TABLE | THEN | TIME | TIMESTAMP | TOP | TRIM | TRYCAST | UNION | UNIQUE
+     | USER | USING | VALUES | WHEN | WHERE | WITH )
   ;
 
 objectName: name ('.' word)?;
@@ -55,17 +55,17 @@ expression: conjunction (OR conjunction)*;
 conjunction: predicate (AND predicate)*;
 predicate: NOT* (EXISTS '(' query ')' | value test?);
 test
-  : comparison (quantifier '(' query ')' | value)
+  : comparison (quantifier '(' (subquery | value (',' value)*) ')' | value)
   | IS NOT? NULL_
   | NOT? ( BETWEEN value AND value
-         | IN '(' (subquery | value (',' value)*) ')'
+         | IN ('(' (subquery | value (',' value)*) ')' | literal)
          | LIKE (quantifier '(' value (',' value)* ')' | value) (ESCAPE escape = value)? )
   ;
-comparison: '=' | Inequality | '<' | '<=' | '>' | '>=' | EQ | NE | LT | LE | GT | GE;
+comparison: NOT? '=' | Inequality | '<' | '<=' | '>' | '>=' | EQ | NE | LT | LE | GT | GE;
 quantifier: ANY | SOME | ALL;
 
 value: sum (operators += Concatenation sum)*;
-sum: product (operators += ('+' | '-') product)*;
+sum: product ((operators += ('+' | '-') product)+ intervalQualifier?)?;
 product: power (operators += ('*' | '/' | MOD) power)*;
 power: factor (operators += '**' factor)*;
 factor: signs += ('+' | '-')* primary conversion*;
@@ -84,7 +84,8 @@ primary
   ;
 
 literal
-  : Digits | Fraction | String | HexString | NULL_
+  : Digits | Fraction | NULL_
+  | Introducer? (String+ | HexString)
   | (DATE | TIME | TIMESTAMP) String
   | INTERVAL sign = ('+' | '-')? String intervalQualifier
   ;
@@ -102,7 +103,7 @@ caseExpression: CASE subject = expression? (WHEN choices += expression THEN choi
                 (ELSE otherwise = expression)? END;
 
 specialCall
-  : CAST '(' expression AS typePhrase ')'
+  : (CAST | TRYCAST) '(' expression AS typePhrase (AT (LOCAL | (TIME ZONE)? zone = constant))? ')'
   | TRIM '(' (side = (BOTH | LEADING | TRAILING) (pad = value? FROM)? text = value | value (FROM text = value)?) ')'
   | SUBSTRING '(' value (FROM value (FOR value)? | ',' value (',' value)?) ')'
   | POSITION '(' value IN value ')'

@@ -16,8 +16,10 @@ orderItem: expression (ASC | DESC)?;
 
 select
   : (SELECT | SEL) (DISTINCT | ALL)? (TOP Digits)? selectItem (',' selectItem)*
-    (FROM tableList)? where? (GROUP BY groups += expression (',' groups += expression)*)? (HAVING having = expression)?
+    (FROM tableList)? (where | groupBy | having)*
   ;
+groupBy: GROUP BY expression (',' expression)*;
+having: HAVING expression;
 selectItem: '*' | objectName DotStar | expression alias?;
 alias: AS word | name;
 where: WHERE expression;

@@ -24,8 +24,10 @@ std::optional<std::string> findConfiguration(Utility utility) {
 
 std::string configuredValue(std::string_view text) {
   text = withoutOuterBlanks(text);
-  const bool quoted = text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+  const size_t closer = text.starts_with('"') || text.starts_with('\'') ? text.rfind(text.front()) : 0;
+  if (closer > 0)
+    return std::string(text.substr(1, closer - 1));
+  return std::string(withoutOuterBlanks(text.substr(0, std::min(text.find(" #"), text.find("\t#")))));
 }
 
 } // namespace
@@ -36,7 +38,7 @@ std::vector<ConfigurationEntry> readConfiguration(Utility utility) {
     return {};
   std::vector<ConfigurationEntry> entries;
   unsigned number = 0;
-  for (const std::string &whole : linesOf(readSmallFile(*path, 1 << 20))) {
+  for (const std::string &whole : linesOf(plainText(readSmallFile(*path, 1 << 20)))) {
     ++number;
     const std::string_view line = withoutOuterBlanks(whole);
     if (line.empty() || line.starts_with('#'))

@@ -64,6 +64,8 @@ void configure(DropIn &settings, const std::string &key, const std::string &valu
   constexpr std::string_view withoutEffect[] = {"BUFSIZE",           "CONFIGERRORS",         "DATAENCRYPTION",
                                                 "RETRYFIRSTCONNECT", "RETRYCONNECTINTERVAL", "RETRYOTHERCONNECT"};
   JobOptions &job = settings.job;
+  if (!key.empty() && value.empty())
+    throw JobError("it has no value");
   if (key == "BRIEF")
     job.brief = switchedOn(value) || job.brief;
   else if (key == "CHARSET")

@@ -194,7 +194,8 @@ std::optional<Checked> QueryScope::findColumn(const ast::Expression &name, std::
 }
 
 Checked QueryScope::reportMissing(const ast::Expression &name, std::span<const Source> among) const {
-  if (context.refusesVariable(name.text, name.range, "a column's name"))
+  if (context.refusesVariable(name.text, name.range, "a column's name") ||
+      context.refusesBuiltin(name.text, name.range))
     return std::nullopt;
   std::vector<std::string> names;
   for (const Source &source : among)

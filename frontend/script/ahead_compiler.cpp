@@ -88,6 +88,8 @@ private:
       logOff(compiled.step);
     else
       foresight.followVariables(compiled.step.action);
+    if (compiler.setsPassword(statement) && foresight.knows(statement.as<ast::SetVariable>()->variable.text))
+      compiled.step.action = step::Declaration{};
     add(std::move(compiled), runsAlone, statement.source.firstWord);
     followBranches(statement);
   }

@@ -2,23 +2,7 @@
 
 #include "frontend/script/script_input.h"
 
-#include <filesystem>
-
 namespace mloadc {
-namespace {
-
-/// A pipe must not be read twice, so only a plain file is looked into.
-void lookInto(ScriptInput &input, const ScriptStatement &statement) {
-  const std::optional<ast::Statement> tree =
-      parseScriptStatement({statement.text, Grammar::FastLoad}, input.diagnostics);
-  const auto *command = tree ? std::get_if<ast::RunFile>(&tree->body) : nullptr;
-  std::error_code ignored;
-  if (command && std::filesystem::is_regular_file(input.pathOf(*command), ignored))
-    if (std::optional<ScriptFile> file = input.read(*command))
-      input.include(*command, std::move(*file));
-}
-
-} // namespace
 
 Utility utilityOf(const ScriptOptions &options) {
   if (options.utility)
@@ -36,7 +20,7 @@ Utility utilityOf(const ScriptOptions &options) {
                                  (head.first == "SET" && head.second == "RECORD")))
       return Utility::FastLoad;
     if (head.first == "RUN")
-      lookInto(input, *statement);
+      input.lookInto(*statement);
     input.diagnostics.take();
   }
   return hasPlainLogon && !hasMultiLoadCommand ? Utility::FastLoad : Utility::MultiLoad;

@@ -20,6 +20,8 @@ std::string Foresight::textOf(const Placeholder &use) const {
   return known != variables.values.end() ? known->second : use.text();
 }
 
+bool Foresight::knows(const std::string &variable) const { return variables.values.contains(upperCased(variable)); }
+
 void Foresight::noteUses(const ParsedStatement &statement, bool declares) {
   const std::string &text = statement.source.text;
   for (const Placeholder &use : placeholdersIn(text)) {

@@ -53,6 +53,7 @@ public:
   Foresight(StepCompiler &compiler, const AheadOptions &ahead, bool checking);
 
   std::string textOf(const Placeholder &use) const;
+  bool knows(const std::string &variable) const;
   /// Before a statement is lowered. `declares` if the load builder takes it.
   void noteUses(const ParsedStatement &statement, bool declares);
   /// After the load builder has taken it.

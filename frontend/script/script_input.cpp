@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace mloadc {
 namespace {
 
@@ -56,6 +58,15 @@ void ScriptInput::include(const ast::RunFile &command, ScriptFile file) {
   else
     return reader.open(std::move(file.name), std::move(file.bytes), command.ignored);
   reader.close();
+}
+
+void ScriptInput::lookInto(const ScriptStatement &run) {
+  const std::optional<ast::Statement> tree = parseScriptStatement({run.text, grammar}, diagnostics);
+  const auto *command = tree ? std::get_if<ast::RunFile>(&tree->body) : nullptr;
+  std::error_code ignored;
+  if (command && std::filesystem::is_regular_file(pathOf(*command), ignored))
+    if (std::optional<ScriptFile> file = read(*command))
+      include(*command, std::move(*file));
 }
 
 } // namespace mloadc

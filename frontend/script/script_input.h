@@ -27,6 +27,8 @@ public:
   std::optional<ScriptFile> read(const ast::RunFile &command);
   /// Its statements come next, unless that is past a limit, which is reported and ends the script.
   void include(const ast::RunFile &command, ScriptFile file);
+  /// For a look ahead: includes the file of a RUN statement, if it is a plain one. A pipe must not be read twice.
+  void lookInto(const ScriptStatement &run);
 
   SourceMap sources;
   Diagnostics diagnostics{&sources};

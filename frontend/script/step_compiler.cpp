@@ -2,7 +2,9 @@
 
 #include "frontend/script/dialect.h"
 #include "frontend/script/script_values.h"
+#include "frontend/script/secret_variables.h"
 #include "runtime/job/job.h"
+#include "runtime/support/text.h"
 
 #include <fmt/core.h>
 
@@ -26,7 +28,7 @@ bool fastLoadAccepts(const ast::StatementBody &sql) {
   if (const auto *inert = std::get_if<ast::InertSql>(&sql))
     return inert->what == "SET";
   return std::holds_alternative<ast::CreateTable>(sql) || std::holds_alternative<ast::SetDatabase>(sql) ||
-         std::holds_alternative<ast::Delete>(sql) || std::holds_alternative<ast::UnsupportedSql>(sql);
+         std::holds_alternative<ast::Delete>(sql);
 }
 
 LoweredAction actionOf(std::optional<CompiledTask> task) {
@@ -40,7 +42,8 @@ StepCompiler::StepCompiler(const ScriptOptions &options)
       input(options, utility == Utility::FastLoad ? Grammar::FastLoad : Grammar::MultiLoad),
       context{catalog, diagnostics, options.rules, Placeholder{std::string(logonUserVariable)}.text()},
       loads(utility == Utility::FastLoad ? LoadBuilder::forFastLoad(context) : LoadBuilder::forTasks(context)),
-      utilityIsForced(options.utility.has_value()), charsetIsForced(options.rules.charset.named) {}
+      utilityIsForced(options.utility.has_value()), charsetIsForced(options.rules.charset.named),
+      secretVariables(secretVariablesOf(options)) {}
 
 CompiledStep StepCompiler::lower(const ParsedStatement &statement) {
   const ScriptStatement &source = statement.source;
@@ -52,9 +55,17 @@ CompiledStep StepCompiler::lower(const ParsedStatement &statement) {
   LoweredAction lowered = statement.tree ? lowerAction(*statement.tree, source) : LoweredAction{};
   if (auto *logon = std::get_if<step::Logon>(&lowered.action))
     logon->password = source.password;
-  return {{input.sources.placeText(source.range), source.written, source.substituted, source.identity,
-           std::move(lowered.action)},
-          std::move(lowered.module)};
+  Step step{input.sources.placeText(source.range), source.written, source.substituted, source.identity,
+            std::move(lowered.action)};
+  if (setsPassword(statement))
+    step.written = step.substituted = step.identity =
+        fmt::format(".SET {} TO ;", statement.as<ast::SetVariable>()->variable.text);
+  return {std::move(step), std::move(lowered.module)};
+}
+
+bool StepCompiler::setsPassword(const ParsedStatement &statement) const {
+  const auto *set = statement.as<ast::SetVariable>();
+  return set && secretVariables.contains(upperCased(set->variable.text));
 }
 
 std::optional<CompiledStep> StepCompiler::closeLoad() {
@@ -93,6 +104,8 @@ LoweredAction StepCompiler::lowerLoadCommand(const ast::Statement &tree, const S
 }
 
 LoweredAction StepCompiler::lowerStandaloneSql(const ast::Statement &tree) {
+  if (std::holds_alternative<ast::UnsupportedSql>(tree.body))
+    return lowerSql(tree, context);
   if (loads->inTask())
     diagnostics.error(tree.range, "this statement cannot stand within a load")
         .hint("move it before BEGIN, or after END");

@@ -7,6 +7,8 @@
 #include "frontend/script/sql_lowering.h"
 #include "frontend/sema/load_builder.h"
 
+#include <set>
+
 namespace mloadc {
 
 /// What the commands so far have set up.
@@ -27,6 +29,7 @@ public:
   std::optional<CompiledStep> closeLoad();
   /// Whether it is SQL that runs by itself, so that a failure only sets &SYSRC.
   bool runsAlone(const ParsedStatement &statement) const;
+  bool setsPassword(const ParsedStatement &statement) const;
   /// Reports an IF past the limit of nesting, where `open` IFs enclose it.
   void checkIfDepth(size_t open);
   void reportStrayBranchEnd(const ParsedStatement &statement);
@@ -66,6 +69,7 @@ private:
 
   bool utilityIsForced;
   bool charsetIsForced;
+  std::set<std::string> secretVariables;
 };
 
 /// The step of a load that a LOGOFF closes. It takes over the place and the echo, since the job may stop with it.

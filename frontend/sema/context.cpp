@@ -1,6 +1,7 @@
 #include "frontend/sema/context.h"
 
 #include "frontend/ir/printer.h"
+#include "frontend/syntax/characters.h"
 #include "runtime/plan/template.h"
 
 #include <fmt/core.h>
@@ -23,6 +24,12 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
   if (refusesVariable(name.database + name.name, name.range, "a table's name"))
     return std::nullopt;
 
+  // These exist on every Teradata system, so a job must not go on as if the statement had failed there too.
+  if (isOneOf(wanted.database, "DBC SYS_CALENDAR")) {
+    diagnostics.error(name.range, fmt::format("mloadc does not support `{}` here", wanted.text()));
+    return std::nullopt;
+  }
+
   std::vector<std::string> neighbours;
   for (const Table &other : catalog.allTables())
     if (other.role == TableRole::User && other.name == TableName{wanted.database, other.name.name})
@@ -35,6 +42,18 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
 
 Diagnostic &SemaContext::refuse(SourceRange range, std::string message, ErrorCode code) const {
   return diagnostics.error(range, std::move(message)).refusedAs(code);
+}
+
+bool SemaContext::refusesBuiltin(std::string_view name, SourceRange range) const {
+  const bool builtin =
+      isOneOf(name, "ACCOUNT CURRENT_ROLE DATABASE PARTITION PROFILE ROLE ROWID SESSION TEMPORAL_DATE "
+                    "TEMPORAL_TIMESTAMP UNTIL_CHANGED UNTIL_CLOSED") ||
+      // `f(DATE)` was read as a conversion.
+      isOneOf(name, "DAYNUMBER_OF_MONTH DAYNUMBER_OF_WEEK DAYNUMBER_OF_YEAR TD_DAY_OF_MONTH TD_DAY_OF_WEEK "
+                    "TD_DAY_OF_YEAR TD_MONTH_BEGIN TD_MONTH_END TD_MONTH_OF_YEAR TD_WEEK_OF_YEAR");
+  if (builtin)
+    diagnostics.error(range, fmt::format("mloadc does not support {}", name));
+  return builtin;
 }
 
 bool SemaContext::refusesVariable(std::string_view text, SourceRange range, std::string_view role) const {

@@ -30,6 +30,8 @@ struct SemaContext {
   Diagnostic &refuse(SourceRange range, std::string message, ErrorCode code = ErrorCode::None) const;
   /// Reports `text`, and gives true, if it holds a variable that is left to run time. `role` is what the text is.
   bool refusesVariable(std::string_view text, SourceRange range, std::string_view role) const;
+  /// For a name that is no column: reports it, and gives true, if Teradata gives it a value and mloadc does not.
+  bool refusesBuiltin(std::string_view name, SourceRange range) const;
 
   /// The result of `action`, or nothing after reporting the DatabaseError that it threw.
   template <typename Result, typename Action> std::optional<Result> attempt(SourceRange range, Action &&action) const {

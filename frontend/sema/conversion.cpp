@@ -1,7 +1,9 @@
 // CAST, conversion phrases and assignment.
 #include "frontend/sema/expression.h"
 #include "frontend/sema/types.h"
+#include "runtime/job/job.h"
 #include "runtime/values/formats.h"
+#include "runtime/values/interval.h"
 
 #include <fmt/core.h>
 
@@ -9,13 +11,14 @@ namespace mloadc {
 namespace {
 
 constexpr std::string_view isoDateFormat = "YYYY-MM-DD";
+constexpr uint32_t integerTextWidth = 11;
 
 } // namespace
 
 Checked ExpressionChecker::conversion(const ast::Expression &expression) {
   const ast::TypeSpec &spec = *expression.type;
   std::optional<Type> type = spec.name ? resolveType(*spec.name, context) : std::nullopt;
-  const Checked operand = value(expression.operands[0], type ? &*type : nullptr);
+  Checked operand = value(expression.operands[0], type ? &*type : nullptr);
   if (operand && !spec.name)
     type = builder.typeOf(*operand);
   else if (operand && type && type->isCharacter() && !type->graphic && builder.typeOf(*operand).isCharacter())
@@ -27,15 +30,23 @@ Checked ExpressionChecker::conversion(const ast::Expression &expression) {
 
   if (!spec.name && !spec.characterSet && !spec.upperCase)
     return builder.retype(*operand, *type);
-  const Opcode opcode = expression.kind == ast::ExpressionKind::Cast ? Opcode::Cast : Opcode::Assign;
-  if (opcode == Opcode::Assign && type->isCharacter() && refusesAsText(*operand, expression.range))
+  const Opcode opcode = expression.kind == ast::ExpressionKind::Convert ? Opcode::Assign : Opcode::Cast;
+  if (opcode == Opcode::Assign && type->isCharacter())
+    operand = readyForText(*operand, expression.range);
+  if (!operand)
     return std::nullopt;
-  return context.attempt<ir::NodeId>(
-      expression.range, [&] { return converted(*operand, *type, opcode, expression.range, spec.format.has_value()); });
+  return context.attempt<ir::NodeId>(expression.range, [&] {
+    if (expression.kind == ast::ExpressionKind::TryCast)
+      return builder.call(resolveConversion(Opcode::TryCast, builder.typeOf(*operand), *type, context.rules),
+                          {*operand});
+    return converted(*operand, *type, opcode, expression.range, spec.format.has_value());
+  });
 }
 
 Checked ExpressionChecker::assign(Checked value, const Type &type, SourceRange range) {
-  if (!value || (type.isCharacter() && refusesAsText(*value, range)))
+  if (value && type.isCharacter())
+    value = readyForText(*value, range);
+  if (!value)
     return std::nullopt;
   return context.attempt<ir::NodeId>(range, [&] { return converted(*value, type, Opcode::Assign, range); });
 }
@@ -73,15 +84,51 @@ void ExpressionChecker::warnOfTwoDigitYear(const Type &from, const Type &to, Sou
 }
 
 /// A literal's type, and so the blanks before it as text, follow from its size, which a variable does not yet have.
-bool ExpressionChecker::refusesAsText(ir::NodeId value, SourceRange range) const {
+/// The system's counts are at least known to be whole numbers.
+Checked ExpressionChecker::readyForText(ir::NodeId value, SourceRange range) {
   const std::optional<Parameter> parameter = builder.parameterOf(value);
   if (!parameter || parameter->kind != Parameter::Kind::Number)
-    return false;
-  context.diagnostics
-      .error(range, fmt::format("`&{}` has no value yet, and without quotes it can stand only for a number",
-                                parameter->variable))
-      .hint(fmt::format("write '&{0}', or give it now, with `-D {0}=VALUE`", parameter->variable));
-  return true;
+    return value;
+  if (!isSystemVariable(parameter->variable)) {
+    context.diagnostics
+        .error(range, fmt::format("`&{}` has no value yet, and without quotes it can stand only for a number",
+                                  parameter->variable))
+        .hint(fmt::format("write '&{0}', or give it now, with `-D {0}=VALUE`", parameter->variable));
+    return std::nullopt;
+  }
+  const auto shownAs = [&](TypeKind kind) {
+    return builder.convert(builder.convert(value, Type::of(kind)), Type::text(TypeKind::VarChar, integerTextWidth));
+  };
+  const auto atMost = [&](int32_t most) {
+    return builder.operate(Opcode::LessOrEqual, {value, builder.integer(most)});
+  };
+  return builder.choice({atMost(INT8_MAX), shownAs(TypeKind::ByteInt), atMost(INT16_MAX), shownAs(TypeKind::SmallInt),
+                         shownAs(TypeKind::Integer)});
+}
+
+Checked ExpressionChecker::atZone(const ast::Expression &expression) {
+  const std::optional<Operands> operands = values(expression.operands);
+  if (!operands)
+    return std::nullopt;
+  return context.attempt<ir::NodeId>(expression.range, [&] {
+    Type timestamp = Type::of(TypeKind::Timestamp), minutes = Type::of(TypeKind::Interval);
+    timestamp.scale = 6;
+    minutes.firstField = minutes.lastField = IntervalField::Minute;
+    minutes.precision = maxIntervalDigits;
+    const ir::NodeId local = builder.convert(operands->front(), timestamp);
+    if (operands->size() == 1)
+      return local;
+    ir::NodeId zone = operands->back();
+    if (builder.typeOf(zone).isNumeric())
+      zone = builder.operate(Opcode::Multiply, {zone, builder.integer(60)});
+    if (builder.typeOf(zone).isCharacter()) {
+      context.diagnostics.error(expression.range, "mloadc does not support the names of time zones");
+      return local;
+    }
+    const ir::NodeId utc = builder.operate(
+        Opcode::Subtract, {local, builder.convert(builder.integer(context.rules.zoneMinutes), minutes)});
+    return builder.operate(Opcode::Add, {utc, builder.convert(zone, minutes)});
+  });
 }
 
 } // namespace mloadc

@@ -12,6 +12,8 @@ namespace mloadc {
 using ast::ExpressionKind;
 
 Checked Scope::column(const ast::Expression &name) {
+  if (context.refusesBuiltin(name.text, name.range))
+    return std::nullopt;
   context.refuse(name.range, fmt::format("`{}` is not a value, and no column can be used here", name.text),
                  ErrorCode::NoSuchColumn);
   return std::nullopt;
@@ -37,6 +39,8 @@ Checked ExpressionChecker::value(const ast::Expression &expression, const Type *
   const Checked result = any(expression, usage);
   if (!result || builder.typeOf(*result).kind != TypeKind::Boolean)
     return result;
+  if (scope.countsConditions())
+    return builder.choice({*result, builder.integer(1), builder.integer(0)});
   context.refuse(expression.range, "expected a value, but this is a condition", ErrorCode::Syntax)
       .hint("write `CASE WHEN ... THEN 1 ELSE 0 END`");
   return std::nullopt;
@@ -46,6 +50,8 @@ Checked ExpressionChecker::condition(const ast::Expression &expression) {
   const Checked result = any(expression, nullptr);
   if (!result || builder.typeOf(*result).kind == TypeKind::Boolean)
     return result;
+  if (scope.countsConditions() && builder.typeOf(*result).isNumeric())
+    return builder.operate(Opcode::NotEqual, {*result, builder.integer(0)});
   context.refuse(expression.range, "expected a condition, but this is a value", ErrorCode::Syntax);
   return std::nullopt;
 }
@@ -94,8 +100,11 @@ Checked ExpressionChecker::any(const ast::Expression &expression, const Type *us
   case ExpressionKind::SimpleCase:
     return choice(expression, usage);
   case ExpressionKind::Cast:
+  case ExpressionKind::TryCast:
   case ExpressionKind::Convert:
     return conversion(expression);
+  case ExpressionKind::AtZone:
+    return atZone(expression);
   case ExpressionKind::Difference:
     return difference(expression);
   case ExpressionKind::Function:
@@ -158,10 +167,13 @@ Checked ExpressionChecker::arithmetic(const ast::Expression &expression) {
   });
 }
 
-Checked ExpressionChecker::called(const Operation &operation, const Operands &operands, SourceRange range) {
-  for (size_t at = 0; at < operands.size(); ++at)
-    if (operation.arguments[at].isCharacter() && refusesAsText(operands[at], range))
+Checked ExpressionChecker::called(const Operation &operation, Operands operands, SourceRange range) {
+  for (size_t at = 0; at < operands.size(); ++at) {
+    const Checked operand = operation.arguments[at].isCharacter() ? readyForText(operands[at], range) : operands[at];
+    if (!operand)
       return std::nullopt;
+    operands[at] = *operand;
+  }
   return builder.call(operation, operands);
 }
 
@@ -252,6 +264,18 @@ Checked ExpressionChecker::function(const ast::Expression &call, const Type *usa
     return equal ? Checked(builder.nullIf(*equal, arguments->front())) : std::nullopt;
   }
 
+  if (name == "DECODE" || name == "NVL2") {
+    if (call.operands.size() < 3 || (name == "NVL2" && call.operands.size() > 3)) {
+      context.refuse(call.range, fmt::format("`{}` has a wrong number of arguments", name), ErrorCode::Syntax);
+      return std::nullopt;
+    }
+    return !arguments ? std::nullopt : context.attempt<ir::NodeId>(call.range, [&]() -> Checked {
+      const Operands &given = *arguments;
+      return name == "NVL2" ? builder.choice({builder.isNull(given[0]), given[2], given[1]})
+                            : decode(given, call.range);
+    });
+  }
+
   // With an argument unknown, the name alone can still be judged.
   const std::vector<std::string_view> known = functionNames();
   if (!arguments && std::ranges::find(known, name) != known.end())
@@ -260,12 +284,26 @@ Checked ExpressionChecker::function(const ast::Expression &call, const Type *usa
     if (arguments)
       if (const std::optional<Operation> operation = resolveFunction(name, builder.typesOf(*arguments), context.rules))
         return called(*operation, *arguments, call.range);
-    std::vector<std::string> names{"COALESCE", "NULLIF", "NVL", "TRIM", "SUBSTRING", "CAST"};
+    std::vector<std::string> names{"COALESCE", "DECODE", "NULLIF", "NVL", "TRIM", "SUBSTRING", "CAST"};
     names.insert(names.end(), known.begin(), known.end());
     context.diagnostics.error(call.range, fmt::format("no function named `{}` is supported", name))
         .suggest(name, names);
     return std::nullopt;
   });
+}
+
+/// A simple CASE in which NULL matches NULL.
+Checked ExpressionChecker::decode(const Operands &arguments, SourceRange range) {
+  Operands branches;
+  for (size_t at = 1; at + 1 < arguments.size(); at += 2) {
+    const Checked equal = compare(Opcode::Equal, arguments[0], arguments[at], range);
+    if (!equal)
+      return std::nullopt;
+    const ir::NodeId bothNull = builder.allOf({builder.isNull(arguments[0]), builder.isNull(arguments[at])});
+    branches.insert(branches.end(), {builder.anyOf({*equal, bothNull}), arguments[at + 1]});
+  }
+  branches.push_back(arguments.size() % 2 == 0 ? arguments.back() : builder.null(Type::of(TypeKind::Integer)));
+  return builder.choice(branches);
 }
 
 Checked ExpressionChecker::difference(const ast::Expression &expression) {

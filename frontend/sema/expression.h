@@ -23,6 +23,8 @@ public:
   virtual Checked aggregate(const ast::Expression &call);
   /// Subquery gives a value; InQuery and Exists give a BOOLEAN.
   virtual Checked subquery(const ast::Expression &expression);
+  /// Whether a condition is worth 1 or 0, and a number is true unless it is 0, as in the utility's own expressions.
+  virtual bool countsConditions() const { return false; }
 
 protected:
   const SemaContext &context;
@@ -50,11 +52,12 @@ private:
   std::optional<Operands> values(const std::vector<ast::Expression> &expressions, const Type *usage = nullptr);
   Checked logic(const ast::Expression &expression);
   Checked arithmetic(const ast::Expression &expression);
-  Checked called(const Operation &operation, const Operands &operands, SourceRange range);
+  Checked called(const Operation &operation, Operands operands, SourceRange range);
   Checked comparand(const ast::Expression &expression, Checked other);
   Checked comparison(const ast::Expression &expression);
   Checked choice(const ast::Expression &expression, const Type *usage);
   Checked function(const ast::Expression &call, const Type *usage);
+  Checked decode(const Operands &arguments, SourceRange range);
   Checked difference(const ast::Expression &expression);
 
   // conversion.cpp
@@ -62,7 +65,8 @@ private:
   ir::NodeId converted(ir::NodeId value, const Type &type, Opcode opcode, SourceRange range,
                        bool formatInStatement = false);
   void warnOfTwoDigitYear(const Type &from, const Type &to, SourceRange range) const;
-  bool refusesAsText(ir::NodeId value, SourceRange range) const;
+  Checked readyForText(ir::NodeId value, SourceRange range);
+  Checked atZone(const ast::Expression &expression);
 
   // literal.cpp
   Checked number(const std::string &spelling, SourceRange range);

@@ -82,6 +82,8 @@ enum class ExpressionKind : uint8_t {
   Case,       ///< condition, value, condition, value, ..., and the ELSE value (a Null if there is none)
   SimpleCase, ///< the subject, then comparand, value, ..., and the ELSE value (a Null if there is none)
   Cast,       ///< `CAST(operand AS type)`
+  TryCast,
+  AtZone,     ///< a timestamp as a clock shows it: the value, and the zone unless it is the session's
   Convert,    ///< the postfix phrase, `operand (type)`
   Difference, ///< `(a - b) DAY TO SECOND`: a, b, and the interval in `type->name`
   /// `text` is upper case; also COALESCE and NULLIF. Syntax with keywords is spelt as `resolveFunction` wants it:

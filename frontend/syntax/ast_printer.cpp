@@ -89,9 +89,10 @@ private:
     if (expression.kind == ExpressionKind::Operator)
       return fmt::format("Operator {}", nameOf(expression.opcode, "   = <> < <= > >= LIKE negate + - * / MOD ** ||"));
     const std::string_view kind =
-        nameOf(expression.kind, "Null Number String Bytes TypedLiteral Placeholder Field Column Default Builtin "
-                                "Operator And Or Not IsNull Between InList InQuery Exists Subquery Case SimpleCase "
-                                "Cast Convert Difference Function Aggregate RangeN Range CaseN Omitted Unbounded");
+        nameOf(expression.kind,
+               "Null Number String Bytes TypedLiteral Placeholder Field Column Default Builtin "
+               "Operator And Or Not IsNull Between InList InQuery Exists Subquery Case SimpleCase "
+               "Cast TryCast AtZone Convert Difference Function Aggregate RangeN Range CaseN Omitted Unbounded");
     std::string title(kind);
     if (expression.kind == ExpressionKind::Bytes)
       for (const unsigned char byte : expression.text)

@@ -1,6 +1,7 @@
 #include "frontend/syntax/diagnostics.h"
 
 #include "frontend/syntax/source_map.h"
+#include "runtime/job/job.h"
 #include "runtime/plan/template.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
@@ -97,6 +98,8 @@ Diagnostic &Diagnostics::variableNeeded(SourceRange range, const std::string &va
   Diagnostic &diagnostic =
       error(range, fmt::format("`&{}` has no value yet, but {} shapes the compiled code", variable, role));
   diagnostic.neededVariable = variable;
+  if (isSystemVariable(variable))
+    return diagnostic.hint("only a running job knows it: use `mloadc run`, or a variable of your own with -D");
   return diagnostic.hint(fmt::format("give it now, with `-D {}=VALUE`", variable));
 }
 

@@ -36,6 +36,15 @@ std::string withBlankComments(std::string_view body) {
   return text;
 }
 
+/// A script from a mainframe may have broken bars for `||`. Every other byte keeps its position.
+std::string withSolidBars(std::string text) {
+  for (size_t at = 0; at < text.size(); at = enclosureAt(text, at, false).end)
+    for (const std::string_view bars : {"\xC2\xA6\xC2\xA6", "\xA6\xA6"})
+      if (text.compare(at, bars.size(), bars) == 0 && (at == 0 || text[at - 1] >= 0))
+        text.replace(at, bars.size(), fmt::format("{:{}}", "||", bars.size()));
+  return text;
+}
+
 /// Keeps a blank only between two words or strings.
 std::string withoutSpacing(std::string_view text) {
   const auto isWordLike = [](char c) { return isNameCharacter(c) || c == '&' || c == '\'' || c == '"' || c < 0; };
@@ -153,8 +162,10 @@ std::optional<ScriptStatement> ScriptReader::next(const VariableResolver &variab
   reportUndefined(substitution, base);
   statement.faulty = !substitution.undefined.empty();
   statement.substituted = echoOf(substituted(comments).text, substitution.text, closing);
-  statement.text = withBlankComments(shown);
-  if (shown.size() < substitution.text.size() && statement.firstWord != "LOGDATA") {
+  statement.text = withSolidBars(withBlankComments(shown));
+  if (statement.firstWord == "LOGDATA") {
+    statement.password = substitution.text.substr(shown.size());
+  } else if (shown.size() < substitution.text.size()) {
     const std::string_view secret = std::string_view(substitution.text).substr(shown.size());
     statement.password = parseLogonString(fmt::format(",{}", secret.substr(1, secret.find(" /*") - 1))).password;
     if (isBlank(secret.front())) {

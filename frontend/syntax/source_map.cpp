@@ -12,21 +12,6 @@ constexpr size_t excerptReach = 240;
 /// Further into a line than this, columns count bytes, so that a script on one line takes linear time.
 constexpr size_t countedLineBytes = 4096;
 
-std::string plainText(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    bytes = recoded(bytes, "UTF-16", "UTF-8");
-  else if (bytes.starts_with("\xEF\xBB\xBF"))
-    bytes.erase(0, 3);
-  if (bytes.ends_with('\x1A')) // the end-of-file mark of DOS
-    bytes.pop_back();
-  size_t kept = 0;
-  for (size_t at = 0; at < bytes.size(); ++at)
-    if (bytes[at] != '\r' || bytes[at + 1] != '\n')
-      bytes[kept++] = bytes[at];
-  bytes.resize(kept);
-  return bytes;
-}
-
 uint32_t characterCount(std::string_view text) { return std::ranges::count_if(text, startsCharacter); }
 
 } // namespace

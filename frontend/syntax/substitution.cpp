@@ -11,7 +11,7 @@ public:
   Substitution run() {
     const StatementHead head = statementHead(statement, skipBlanksAndComments(statement, 0));
     const size_t tokensEnd = head.takesRawText() ? head.afterFirst : statement.size();
-    const bool inCommand = head.isCommand();
+    inCommand = head.isCommand();
     size_t plainFrom = 0;
     for (size_t at = 0; at < tokensEnd;) {
       const Enclosure enclosure = enclosureAt(statement, at, inCommand);
@@ -47,10 +47,18 @@ private:
     const size_t nameEnd = at + 1 + name.size();
     const Placeholder use{std::string(name), quoted || fastLoad, text.substr(nameEnd, 1) == "."};
     if (const std::optional<std::string> value = variables(use))
-      return put({at, nameEnd + use.swallowedPeriod}, *value);
+      return put({at, nameEnd + use.swallowedPeriod}, !quoted && startsComment(*value) ? " " + *value : *value);
     if (!use.quoted)
       result.undefined.push_back({result.text.size(), result.text.size() + 1 + name.size()});
     return put({at, nameEnd}, TextSpan{at, nameEnd}.in(text));
+  }
+
+  /// `qty -&n` with a negative n must not hide the rest of its line.
+  bool startsComment(std::string_view value) const {
+    if (!value.starts_with('-') || !result.text.ends_with('-'))
+      return false;
+    const std::string joined = result.text.substr(result.text.size() - std::min<size_t>(result.text.size(), 2)) + "-";
+    return enclosureAt(joined, joined.size() - 2, inCommand).kind == Enclosure::Kind::Comment;
   }
 
   size_t put(TextSpan written, std::string_view value) {
@@ -62,6 +70,7 @@ private:
   std::string_view statement;
   const VariableResolver &variables;
   bool fastLoad;
+  bool inCommand = false;
   Substitution result;
 };
 

@@ -40,10 +40,7 @@ std::string takeQuotedValue(std::string_view &rest) {
 } // namespace
 
 std::vector<std::string> readCards(const std::string &path, IgnoredColumns ignored) {
-  std::string content = readSmallFile(path, maxCardFileBytes);
-  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
-    content = recoded(content, "UTF-16", "UTF-8");
-  std::vector<std::string> lines = linesOf(content);
+  std::vector<std::string> lines = linesOf(plainText(readSmallFile(path, maxCardFileBytes)));
   for (std::string &line : lines)
     line = withoutColumns(line, ignored);
   return lines;

@@ -88,7 +88,10 @@ void Driver::perform(const Step &, const step::Logon &logon) { jobSession.logOn(
 
 void Driver::perform(const Step &, const step::LogonFile &logonFile) {
   const std::string path = options.paths.resolve(logonFile.file);
-  for (const Step &step : parseLogonFile(path, readCards(path, logonFile.ignored), lookup))
+  const std::vector<Step> steps = parseLogonFile(path, readCards(path, logonFile.ignored), lookup);
+  if (steps.empty() && !variables.find(logonUserVariable))
+    throw JobError(fmt::format("{} has no LOGON", path), UserError);
+  for (const Step &step : steps)
     execute(step);
 }
 

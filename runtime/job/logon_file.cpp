@@ -60,12 +60,21 @@ void skipBlanksAndComments(std::string_view &rest) {
   }
 }
 
-/// A command ends at its semicolon or, without one, where a line starts with a period.
-std::string_view takeOperand(std::string_view &rest) {
-  const size_t end = std::min({rest.find(';'), rest.find("\n."), rest.size()});
-  const std::string_view operand = rest.substr(0, end);
-  rest.remove_prefix(end);
-  return withoutOuterBlanks(operand);
+/// A command ends at its semicolon or, without one, where a line starts with a period. As in a script, double quotes
+/// hide a semicolon, and a comment needs a blank before it.
+std::string takeOperand(std::string_view &rest) {
+  std::string operand;
+  while (!rest.empty() && !rest.starts_with(';') && !rest.starts_with("\n.")) {
+    size_t length = 1;
+    if (rest.starts_with('"'))
+      length = std::min(rest.find_first_of("\"\n", 1), rest.size() - 1) + 1;
+    if (rest.substr(1).starts_with("/*") && withoutOuterBlanks(rest.substr(0, 1)).empty())
+      length = std::min(rest.find("*/", 3), rest.size() - 2) + 2;
+    else
+      operand += rest.substr(0, length);
+    rest.remove_prefix(length);
+  }
+  return std::string(withoutOuterBlanks(operand));
 }
 
 std::optional<Step> logonStep(const std::string &command, std::string_view operand) {

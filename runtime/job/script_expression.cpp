@@ -88,6 +88,11 @@ Constant interpret(const ScriptExpression &expression, const DataRules &rules) {
   arguments.reserve(expression.operands.size());
   for (const ScriptExpression &operand : expression.operands)
     arguments.push_back(interpret(operand, rules));
+  // Letter case is a matter of characters, not of bytes.
+  if (expression.opcode >= Opcode::Equal && expression.opcode <= Opcode::GreaterOrEqual)
+    for (Constant &argument : arguments)
+      if (!argument.null && argument.type.isCharacter())
+        argument = textLiteral(argument.text, rules);
   return applyOperator(expression.opcode, arguments, rules);
 }
 

@@ -34,9 +34,29 @@ std::string readSmallFile(const std::string &path, size_t limit) {
   throw JobError(fmt::format("cannot read {}: {}", name, std::strerror(cause)));
 }
 
+std::string plainText(std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    bytes = recoded(bytes, "UTF-16", "UTF-8");
+  if (bytes.ends_with('\x1A'))
+    bytes.pop_back();
+  std::string text;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    // Files that were joined have a mark each.
+    if (rest.starts_with("\xEF\xBB\xBF") && (text.empty() || text.back() == '\n')) {
+      rest.remove_prefix(3);
+      continue;
+    }
+    if (!rest.starts_with("\r\n"))
+      text += rest.front();
+    rest.remove_prefix(1);
+  }
+  // SHOW TABLE itself ends its lines with CR. Where that is the exception, it may be data in a string.
+  if (std::ranges::count(text, '\r') > std::ranges::count(text, '\n'))
+    std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
 std::vector<std::string> linesOf(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
   std::vector<std::string> lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));

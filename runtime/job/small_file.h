@@ -10,7 +10,10 @@ namespace mloadc {
 /// A whole file, or standard input for `*`. A JobError names one that cannot be read or has more than `limit` bytes.
 std::string readSmallFile(const std::string &path, size_t limit);
 
-/// Without a byte order mark or line ends, of either kind.
+/// A file's text with LF line ends, however an editor saved it: no byte order marks, no UTF-16, no final Ctrl-Z.
+std::string plainText(std::string bytes);
+
+/// Without their line ends.
 std::vector<std::string> linesOf(std::string_view text);
 
 std::string_view withoutOuterBlanks(std::string_view text);

@@ -72,7 +72,8 @@ bool isVariableCharacter(char c) {
 }
 
 std::string Placeholder::text() const {
-  const auto bits = static_cast<char>('0' + (quoted ? quotedBit : 0) + (swallowedPeriod ? periodBit : 0));
+  // Only quoted text can get its period back, and `&db.` must name the same database as `&db`.
+  const auto bits = static_cast<char>('0' + (quoted ? quotedBit : 0) + (quoted && swallowedPeriod ? periodBit : 0));
   return std::string{placeholderStart, bits} + variable + placeholderEnd;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/values/formats.h"
 
+#include "runtime/values/exact.h"
 #include "runtime/values/formatting/date_format.h"
 #include "runtime/values/formatting/number_picture.h"
 #include "runtime/values/formatting/text_form.h"
@@ -33,6 +34,14 @@ bool readsPlainNumbers(const Type &type) {
 
 bool hasTwoDigitYear(const Type &type, const DataRules &rules) {
   return hasDate(type) && DateFormat::of(type, rules).has(DateElement::ShortYear);
+}
+
+std::optional<unsigned> wholeDigitsAllowed(const Type &type) {
+  if (!type.isNumeric() || type.format.empty())
+    return std::nullopt;
+  const std::optional<unsigned> digits = NumberPicture(type).wholeDigits();
+  const unsigned held = type.kind == TypeKind::Float ? maxDigits : wholeDigitsOf(type);
+  return digits && *digits < held ? digits : std::nullopt;
 }
 
 void checkFormat(const Type &type, const DataRules &rules) {

@@ -4,6 +4,8 @@
 #include "runtime/values/rules.h"
 #include "runtime/values/type.h"
 
+#include <optional>
+
 namespace mloadc {
 
 /// Whether a conversion from text to this DATE or TIMESTAMP type reads `YYYY-MM-DD`, or for a timestamp
@@ -15,6 +17,9 @@ bool readsPlainNumbers(const Type &type);
 
 /// Whether the format that reads this type has a year of two digits, which the century break completes.
 bool hasTwoDigitYear(const Type &type, const DataRules &rules);
+
+/// The digits before the point that a number's FORMAT has room for, if the type can hold more.
+std::optional<unsigned> wholeDigitsAllowed(const Type &type);
 
 /// Whether this is text with the FORMAT of what it will be read as, as in `:sold (FORMAT 'YYYYMMDD')`.
 bool carriesReadingFormat(const Type &type);

@@ -10,6 +10,13 @@ namespace {
 
 bool isComparisonOpcode(Opcode opcode) { return opcode >= Opcode::Equal && opcode <= Opcode::GreaterOrEqual; }
 
+RoutinePtr nullOnFailure(RoutinePtr routine) {
+  return makeRoutine([routine = std::move(routine)](const Value *arguments, Value &result, Scratch &scratch) {
+    return routine->run(arguments, result, scratch) == ErrorCode::None ? ErrorCode::None
+                                                                       : give(Value::ofNull(), result);
+  });
+}
+
 } // namespace
 
 // `X(n)` only displays a text.
@@ -23,6 +30,7 @@ Operation resolveConversion(Opcode opcode, const Type &from, const Type &to, con
     resolveDecoding(operation, rules);
   else if (carriesReadingFormat(from) && !to.isCharacter())
     operation.result.format = from.format;
+  operation.mayGiveNull |= opcode == Opcode::TryCast;
   checkFormat(operation.result, rules);
   Routine::prepare(operation, rules); // it throws if there is no such conversion
   return operation;
@@ -46,6 +54,8 @@ std::unique_ptr<const Routine> Routine::prepare(const Operation &operation, cons
   case Opcode::Assign:
   case Opcode::Cast:
     return prepareConversion(operation.opcode, operation.arguments[0], operation.result, rules);
+  case Opcode::TryCast:
+    return nullOnFailure(prepareConversion(Opcode::Cast, operation.arguments[0], operation.result, rules));
   case Opcode::DecodeField:
     return prepareDecoding(operation.result, rules);
   case Opcode::Like:

@@ -37,6 +37,7 @@ enum class Opcode : uint8_t {
   Power,
   Concatenate,
   Function, ///< by `Operation::function`
+  TryCast,  ///< as Cast, but a value that fails gives NULL
 };
 
 /// Plain data, so that it can be compiled into a program.

@@ -3,6 +3,7 @@
 #include "frontend/sema/load/where.h"
 #include "frontend/sema/rows.h"
 #include "runtime/values/field_encoding.h"
+#include "runtime/values/formats.h"
 
 #include <fmt/core.h>
 
@@ -142,6 +143,21 @@ private:
 
   uint32_t fieldTypeLength(const Type &column) const { return fieldTypeFor(column, context.rules).length; }
 
+  /// To FastLoad a numeric FORMAT is a constraint: 'ZZ9' admits -999 to 999.
+  void limitByFormat(uint16_t column) {
+    const Type &type = target->table.columns[column].type;
+    const std::optional<unsigned> digits = wholeDigitsAllowed(type);
+    if (!digits)
+      return;
+    const ir::NodeId value = builder.leaf(ir::NodeKind::Image, column, type, true);
+    const auto compared = [&](Opcode opcode, std::string_view sign) {
+      const std::string bound = fmt::format("{}1{}", sign, std::string(*digits, '0'));
+      return builder.operate(opcode, {value, builder.constant(*numberLiteral(bound))});
+    };
+    dml.checks.push_back({builder.allOf({compared(Opcode::Greater, "-"), compared(Opcode::Less, "")}),
+                          ErrorCode::Overflow, ir::Stage::Acquisition, column});
+  }
+
   bool buildRow(const std::vector<ColumnValue> &values) {
     std::optional<std::vector<ir::Cell>> cells = rows().newRow(values, dml.target->index, dml.range);
     std::optional<std::vector<ir::Check>> checks = rows().checks(ir::NodeKind::Image);
@@ -158,6 +174,8 @@ private:
       dml.cells[column].stage = ir::Stage::Acquisition;
     // FastLoad's second error table is for unique keys alone.
     if (environment.kind == TaskKind::FastLoad) {
+      for (const ColumnValue &value : values)
+        limitByFormat(value.column);
       for (ir::Cell &cell : dml.cells)
         cell.stage = ir::Stage::Acquisition;
       for (ir::Check &check : dml.checks)

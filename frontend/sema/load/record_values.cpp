@@ -29,6 +29,7 @@ public:
   }
 
   Checked field(const ast::Expression &name) override { return column(name); }
+  bool countsConditions() const override { return true; }
 
 private:
   std::string refusal(const ast::Expression &expression) const {
@@ -44,6 +45,7 @@ private:
     case Kind::SimpleCase:
       return "CASE";
     case Kind::Cast:
+    case Kind::TryCast:
     case Kind::Convert:
       return "a conversion";
     case Kind::InQuery:

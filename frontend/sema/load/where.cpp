@@ -63,7 +63,8 @@ private:
         addTerm(operand);
       return;
     }
-    const bool equates = term.kind == ast::ExpressionKind::Operator && term.opcode == Opcode::Equal;
+    const bool equates = (term.kind == ast::ExpressionKind::Operator && term.opcode == Opcode::Equal) ||
+                         (term.kind == ast::ExpressionKind::InList && term.operands.size() == 2);
     if (!equates ||
         !(takeEquality(term.operands[0], term.operands[1]) || takeEquality(term.operands[1], term.operands[0])))
       addCondition(checker.condition(term));

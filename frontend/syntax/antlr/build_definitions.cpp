@@ -191,7 +191,9 @@ ast::IdentitySpec TreeBuilder::identity(G::IdentityContext *tree) const {
       spec.cycle = option->NO() == nullptr;
     if (!option->Digits())
       continue;
-    const auto magnitude = static_cast<int64_t>(count(option->Digits()).value);
+    // SHOW TABLE gives the bounds of the column's type, though no identity gets past 18 digits.
+    const bool farBound = !option->START() && !option->INCREMENT() && option->Digits()->getText().size() > 18;
+    const auto magnitude = farBound ? INT64_MAX : static_cast<int64_t>(count(option->Digits()).value);
     (option->START()       ? spec.start
      : option->INCREMENT() ? spec.increment
      : option->MINVALUE()  ? spec.minimum

@@ -1,6 +1,7 @@
 #include "frontend/syntax/antlr/tree_builder.h"
 
 #include "frontend/syntax/characters.h"
+#include "runtime/job/small_file.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
@@ -21,6 +22,7 @@ Opcode opcodeOf(const Token *token) {
   case G::EQ:
     return Opcode::Equal;
   case G::Inequality:
+  case G::NOT:
   case G::NE:
     return Opcode::NotEqual;
   case G::Less:
@@ -67,8 +69,7 @@ std::shared_ptr<const ast::TypeSpec> specOf(const ast::TypeName &name) {
 }
 
 /// The parenthesised list that the value consists of, if it is a row of several expressions.
-G::ParenthesizedContext *rowOf(G::ValueContext *value) {
-  antlr4::tree::ParseTree *only = value;
+G::ParenthesizedContext *rowOf(antlr4::tree::ParseTree *only) {
   while (only->children.size() == 1)
     only = only->children.front();
   auto *row = dynamic_cast<G::ParenthesizedContext *>(only);
@@ -117,7 +118,9 @@ ast::Expression TreeBuilder::expression(G::ConjunctionContext *tree) {
   return junction(Kind::And, tree, tree->predicate());
 }
 ast::Expression TreeBuilder::expression(G::ValueContext *tree) { return chain(tree, tree->sum(), tree->operators); }
-ast::Expression TreeBuilder::expression(G::SumContext *tree) { return chain(tree, tree->product(), tree->operators); }
+ast::Expression TreeBuilder::expression(G::SumContext *tree) {
+  return difference(chain(tree, tree->product(), tree->operators), tree->intervalQualifier(), tree);
+}
 ast::Expression TreeBuilder::expression(G::ProductContext *tree) { return chain(tree, tree->power(), tree->operators); }
 ast::Expression TreeBuilder::expression(G::PowerContext *tree) { return chain(tree, tree->factor(), tree->operators); }
 
@@ -138,14 +141,11 @@ ast::Expression TreeBuilder::tested(G::PredicateContext *tree) {
     return {.kind = Kind::Exists, .range = range(tree), .query = query(tree->query())};
   if (!test)
     return expression(tree->value());
-  if (test->query() || test->subquery())
-    return queryTest(tree);
   if (test->LIKE())
     return like(tree);
-  const Kind kind = test->IS()        ? Kind::IsNull
-                    : test->BETWEEN() ? Kind::Between
-                    : test->IN()      ? Kind::InList
-                                      : Kind::Operator;
+  if (test->IN() || test->quantifier())
+    return membership(tree);
+  const Kind kind = test->IS() ? Kind::IsNull : test->BETWEEN() ? Kind::Between : Kind::Operator;
   Expression result = withOperands(node(kind, tree, expression(tree->value())), test->value());
   return kind == Kind::Operator ? withOpcode(opcodeOf(test->start), std::move(result)) : std::move(result);
 }
@@ -168,16 +168,25 @@ ast::Expression TreeBuilder::like(G::PredicateContext *tree) {
   return all.operands.size() == 1 ? std::move(all.operands.front()) : std::move(all);
 }
 
-ast::Expression TreeBuilder::queryTest(G::PredicateContext *tree) {
+ast::Expression TreeBuilder::membership(G::PredicateContext *tree) {
   G::TestContext *test = tree->test();
   const bool negated = test->quantifier() && test->quantifier()->ALL();
   if (test->quantifier() && opcodeOf(test->start) != (negated ? Opcode::NotEqual : Opcode::Equal))
     throw SyntaxError{range(test->quantifier()), "of the quantified comparisons, mloadc supports `= ANY` and `<> ALL`"};
-  G::ParenthesizedContext *row = rowOf(tree->value());
-  Expression result = row ? withOperands(node(Kind::InQuery, tree), row->expression())
-                          : node(Kind::InQuery, tree, expression(tree->value()));
-  result.query = test->query() ? query(test->query()) : query(test->subquery());
+  const Kind kind = test->subquery() ? Kind::InQuery : Kind::InList;
+  G::ParenthesizedContext *row = test->subquery() ? rowOf(tree->value()) : nullptr;
+  Expression result = row ? withOperands(node(kind, tree), row->expression())
+                          : withOperands(node(kind, tree, expression(tree->value())), test->value());
+  if (test->literal())
+    result.operands.push_back(expression(test->literal()));
+  if (test->subquery())
+    result.query = query(test->subquery());
   return negated ? node(Kind::Not, tree, std::move(result)) : std::move(result);
+}
+
+std::vector<ast::Expression> TreeBuilder::rowItems(G::ExpressionContext *tree) {
+  G::ParenthesizedContext *row = rowOf(tree);
+  return withOperands({}, row ? row->expression() : std::vector{tree}).operands;
 }
 
 ast::Expression TreeBuilder::expression(G::FactorContext *tree) {
@@ -227,14 +236,33 @@ ast::Expression TreeBuilder::expression(G::PrimaryContext *tree) {
 ast::Expression TreeBuilder::expression(G::LiteralContext *tree) {
   if (tree->start == tree->stop)
     return simpleLiteral(tree->start);
+  if (tree->Introducer() || tree->start->getType() == G::String)
+    return characterLiteral(tree);
   const bool negative = tree->sign && tree->sign->getType() == G::Dash;
-  std::string spelling = text(tree->String()->getSymbol());
+  std::string spelling = text(tree->String(0)->getSymbol());
   if (negative)
     spelling = spelling.starts_with('-') ? spelling.substr(1) : "-" + spelling;
   const TypeKind kind = tree->DATE() ? TypeKind::Date : tree->TIME() ? TypeKind::Time : TypeKind::Timestamp;
   const ast::TypeName type =
       tree->INTERVAL() ? intervalType(tree->intervalQualifier()) : ast::TypeName{.kind = kind, .range = range(tree)};
   return {.kind = Kind::TypedLiteral, .range = range(tree), .text = std::move(spelling), .type = specOf(type)};
+}
+
+/// Strings that follow each other are one.
+ast::Expression TreeBuilder::characterLiteral(G::LiteralContext *tree) const {
+  Expression result = node(Kind::String, tree);
+  for (Terminal *part : tree->String())
+    result.text += text(part->getSymbol());
+  if (!tree->HexString())
+    return result;
+  result.text = text(tree->stop);
+  if (keyword(tree->start) == "_LATIN")
+    return result;
+  result.text = recoded(result.text, "UTF-16BE", "UTF-8");
+  if (std::ranges::any_of(result.text, [](unsigned char byte) { return byte > 127; }))
+    throw SyntaxError{result.range, "mloadc supports _UNICODE in hexadecimal only for ASCII",
+                      "write the characters themselves, and give --charset UTF8"};
+  return result;
 }
 
 ast::Expression TreeBuilder::expression(G::BuiltinContext *tree) {
@@ -327,13 +355,32 @@ ast::Expression TreeBuilder::expression(G::ParenthesizedContext *tree) {
   Expression result = tree->subquery()
                           ? Expression{.kind = Kind::Subquery, .range = range(tree), .query = query(tree->subquery())}
                           : expression(tree->expression(0));
-  if (!tree->intervalQualifier())
-    return result;
-  if (result.kind != Kind::Operator || result.opcode != Opcode::Subtract)
-    throw SyntaxError{range(tree->intervalQualifier()), "expected a subtraction in the parentheses before this"};
-  result.kind = Kind::Difference;
-  result.range = range(tree);
-  result.type = specOf(intervalType(tree->intervalQualifier()));
+  return difference(std::move(result), tree->intervalQualifier(), tree);
+}
+
+ast::Expression TreeBuilder::difference(Expression subtraction, G::IntervalQualifierContext *fields,
+                                        Rule *whole) const {
+  if (!fields)
+    return subtraction;
+  if (subtraction.kind != Kind::Operator || subtraction.opcode != Opcode::Subtract)
+    throw SyntaxError{range(fields), "expected a subtraction before this"};
+  subtraction.kind = Kind::Difference;
+  subtraction.range = range(whole);
+  subtraction.type = specOf(intervalType(fields));
+  return subtraction;
+}
+
+ast::Expression TreeBuilder::cast(G::SpecialCallContext *tree) {
+  Expression operand = expression(tree->expression());
+  if (tree->AT()) {
+    operand = node(Kind::AtZone, tree, std::move(operand));
+    if (tree->zone)
+      operand.operands.push_back(expression(tree->zone));
+  }
+  Expression result =
+      converted(tree->CAST() ? Kind::Cast : Kind::TryCast, std::move(operand), tree->typePhrase(), range(tree));
+  if (tree->AT() && (!result.type->name || result.type->name->kind != TypeKind::Date))
+    throw SyntaxError{lexer.rangeOf(tree->AT()->getSymbol()), "mloadc supports AT only in a CAST to DATE"};
   return result;
 }
 
@@ -345,8 +392,8 @@ ast::Expression TreeBuilder::expression(G::CaseExpressionContext *tree) {
 }
 
 ast::Expression TreeBuilder::expression(G::SpecialCallContext *tree) {
-  if (tree->CAST())
-    return converted(Kind::Cast, expression(tree->expression()), tree->typePhrase(), range(tree));
+  if (tree->typePhrase())
+    return cast(tree);
   Expression result = withOperands(withText(keyword(tree->start), node(Kind::Function, tree)), tree->value());
   if (tree->TRIM() || tree->POSITION())
     std::ranges::reverse(result.operands);

@@ -89,11 +89,14 @@ ast::Select TreeBuilder::select(G::SelectContext *tree) {
   for (G::SelectItemContext *item : tree->selectItem())
     result.items.push_back(selectItem(item));
   result.from = tableList(tree->tableList());
-  result.where = where(tree->where());
-  for (G::ExpressionContext *group : tree->groups)
-    result.groupBy.push_back(expression(group));
-  if (tree->having)
-    result.having = expression(tree->having);
+  if (tree->where().size() > 1 || tree->groupBy().size() > 1 || tree->having().size() > 1)
+    throw SyntaxError{range(tree), "a SELECT has at most one WHERE, one GROUP BY and one HAVING"};
+  result.where = where(tree->where(0));
+  for (G::GroupByContext *clause : tree->groupBy())
+    for (G::ExpressionContext *key : clause->expression())
+      std::ranges::move(rowItems(key), std::back_inserter(result.groupBy));
+  if (tree->having(0))
+    result.having = expression(tree->having(0)->expression());
   return result;
 }
 

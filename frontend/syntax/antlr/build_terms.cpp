@@ -153,6 +153,8 @@ ast::Expression TreeBuilder::simpleLiteral(const Token *token) const {
     const bool isNumber = token->getType() == G::Digits || token->getType() == G::Fraction;
     literal.kind = isNumber ? Number : suffix.starts_with("XB") ? Bytes : String;
     literal.text = text(token);
+    if (isNumber)
+      std::erase(literal.text, ' ');
     return literal;
   }
   const std::optional<int64_t> value = hexInteger(hexDigitsOf(spelling), suffix);

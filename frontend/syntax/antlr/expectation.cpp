@@ -22,8 +22,9 @@ using TokenTypes = std::set<size_t>;
 constexpr size_t suspectTokens = 3;
 constexpr size_t longestList = 12;
 
-constexpr std::string_view unsupportedWords = "ARRAY BLOB CLOB CUBE DATASET GROUPING JSON OVER PERCENT QUALIFY QUEUE "
-                                              "ROLLUP SAMPLE ST_GEOMETRY TRANSACTIONTIME VALIDTIME XML";
+constexpr std::string_view unsupportedWords =
+    "ARRAY AT BLOB CLOB CUBE DATASET DIAGNOSTIC GROUPING JSON OVER PERCENT QUALIFY QUEUE ROLLUP SAMPLE ST_GEOMETRY "
+    "SYSUDTLIB TRANSACTIONTIME VALIDTIME XML";
 
 class Matcher {
 public:
@@ -100,6 +101,10 @@ public:
     const SourceRange range = lexer.rangeOf(found);
     if (isOneOf(lexer.spelling(found), unsupportedWords))
       return {range, fmt::format("mloadc does not support {} here", upperCased(lexer.spelling(found)))};
+    if (found->getType() == G::WITH && expects(G::SELECT))
+      return {range, "mloadc does not support WITH", "write the named query as a derived table, or as a view"};
+    if (position > 0 && sameName(lexer.spelling(tokens[position - 1]), "GROUPING"))
+      return {range, "mloadc does not support GROUPING SETS"};
     for (size_t at = position - std::min<size_t>(position, 1); at <= position; ++at)
       if (const std::vector<Placeholder> variables = placeholdersIn(lexer.spelling(tokens[at])); !variables.empty())
         return {.range = lexer.rangeOf(tokens[at]), .variable = variables.front().variable};
@@ -187,12 +192,12 @@ private:
     if (before == G::Comma && (found->getType() == G::RightParenthesis || found->getType() == Token::EOF ||
                                found->getType() == G::FROM || found->getType() == G::WHERE))
       return "remove the comma before it";
-    if (spelling.find("\xE2\x80") != std::string_view::npos || spelling.find("\xC2\xA0") != std::string_view::npos)
-      return "it has a typographic quote, dash or blank, as a word processor writes them; type the plain one";
     if (spelling == "{" && lexer.spelling(tokens[position - (position > 0)]).ends_with('$'))
       return "`${...}` is for a shell to expand; in a script, write `&name` and give it with -D";
     if (typeAt(1) == G::FIELD && position == 4 && found->getType() == G::LeftParenthesis)
       return "the name is followed by a start position, or by `*` for the next one, and then by the type";
+    if (found->getType() == G::Period && before == G::THEN)
+      return "that is BTEQ's IF; here write `.IF condition THEN;`, the commands, and `.ENDIF;`";
     if (found->getType() == G::Period && expects(Token::EOF))
       return "end the statement with `;` before the next command";
     if (const std::optional<std::string> keyword = nearKeyword(position))

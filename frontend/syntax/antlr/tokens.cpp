@@ -41,6 +41,11 @@ const Keywords &keywords() {
   return table;
 }
 
+/// The lexer takes any byte above 127 for a letter, so a no-break space would join two words into one name.
+bool hasTypography(std::string_view word) {
+  return word.find("\xE2\x80") != std::string_view::npos || word.find("\xC2\xA0") != std::string_view::npos;
+}
+
 } // namespace
 
 std::string_view keywordSpelling(size_t tokenType) {
@@ -77,6 +82,10 @@ std::unique_ptr<Token> StatementLexer::nextToken() {
   if (token->getType() == Token::EOF || (token->getType() == G::Period && wordsBefore == 0))
     return token;
   const std::string_view following = request.text.substr(skipBlanks(request.text, token->getStopIndex() + 1));
+  if (token->getType() == G::Word && hasTypography(spelling(token.get())))
+    throw SyntaxError{rangeOf(token.get()),
+                      "this has a typographic quote, dash or blank, as a word processor writes them",
+                      "type the plain one"};
   if (token->getType() == G::Word)
     static_cast<antlr4::CommonToken &>(*token).setType(typeOfWord(spelling(token.get()), following));
   const size_t type = token->getType();
@@ -91,11 +100,14 @@ std::unique_ptr<Token> StatementLexer::nextToken() {
 }
 
 size_t StatementLexer::typeOfWord(std::string_view word, std::string_view following) const {
+  if (following.starts_with('\'') && isOneOf(word, "_LATIN _UNICODE"))
+    return G::Introducer;
   const auto found = keywords().types.find(upperCased(word));
   if (found == keywords().types.end())
     return G::Word;
   const size_t type = found->second;
-  const bool beforeNumber = !following.empty() && isDigit(following.front());
+  const bool beforeNumber =
+      following.size() > following.starts_with('.') && isDigit(following[following.starts_with('.')]);
   // These are common names of columns, and what follows tells when they are meant as keywords.
   if (((type == G::TOP || type == G::SAMPLE) && !beforeNumber) || (type == G::POSITION && !following.starts_with('(')))
     return G::Word;

@@ -69,7 +69,11 @@ private:
   Expression expression(G::PredicateContext *tree);
   Expression tested(G::PredicateContext *tree);
   Expression like(G::PredicateContext *tree);
-  Expression queryTest(G::PredicateContext *tree);
+  Expression difference(Expression subtraction, G::IntervalQualifierContext *fields, Rule *whole) const;
+  Expression characterLiteral(G::LiteralContext *tree) const;
+  Expression cast(G::SpecialCallContext *tree);
+  std::vector<Expression> rowItems(G::ExpressionContext *tree);
+  Expression membership(G::PredicateContext *tree);
   Expression expression(G::ValueContext *tree);
   Expression expression(G::SumContext *tree);
   Expression expression(G::ProductContext *tree);

@@ -4,6 +4,7 @@
 #include "runtime/values/formatting/number_reader.h"
 #include "runtime/values/rules.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ public:
 
   const NumberSpelling &spelling() const { return reading; }
   uint32_t width() const { return cells.size(); }
+  /// Nothing if an exponent makes room for any number.
+  std::optional<unsigned> wholeDigits() const {
+    return scientific ? std::nullopt : std::optional<unsigned>(integerDigits);
+  }
   /// Writes `width` characters, or gives false if the number has too many digits.
   bool write(DecimalDigits number, Rounding rounding, char *out) const;
 
