@@ -29,13 +29,6 @@ Type typeOfSum(const Type &argument, const DataRules &rules) {
   return sum;
 }
 
-/// A column keeps its name under a phrase such as `(TITLE 'x')`.
-std::string ownName(const ast::Expression &item) {
-  if (item.kind == ast::ExpressionKind::Convert)
-    return ownName(item.operands.front());
-  return item.kind == ast::ExpressionKind::Column ? item.text : "";
-}
-
 class SelectScope : public QueryScope {
 public:
   SelectScope(const ast::Query &query, QueryCompiler &compiler, const SemaContext &context, QueryScope *outer)
@@ -121,7 +114,8 @@ private:
     for (size_t at = 0; at < parts.size(); ++at) {
       const ast::SelectItem &item = select.items[at];
       if (const Checked value = item.value ? itemValue(at) : std::nullopt) {
-        parts[at] = {{item.alias.text.empty() ? ownName(*item.value) : item.alias.text, *value}};
+        const bool keepsName = item.alias.text.empty() && item.value->kind == ast::ExpressionKind::Column;
+        parts[at] = {{keepsName ? item.value->text : item.alias.text, *value}};
       }
       if (parts[at]) {
         columns.insert(columns.end(), parts[at]->begin(), parts[at]->end());

@@ -2,38 +2,49 @@
 
 #include "frontend/script/script_catalog.h"
 #include "frontend/script/sql_lowering.h"
+#include "runtime/job/small_file.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace mloadc {
 namespace {
 
 /// How the lines begin that BTEQ and other query tools put around a definition. No SQL statement begins so.
 bool isToolOutput(std::string_view line) {
-  constexpr std::string_view starts[] = {".",     "***",       "+-",        "BTEQ",         "Teradata ",  "Enter your",
-                                         "SHOW ", "Copyright", "Password:", "Request Text", "RequestText"};
+  constexpr std::string_view starts[] = {".",         "***",          "+-",          "BTEQ",
+                                         "Teradata ", "Enter your",   "SHOW ",       "Copyright",
+                                         "Password:", "Request Text", "RequestText", "Statement#"};
   return std::ranges::any_of(starts,
                              [&](std::string_view start) { return sameName(line.substr(0, start.size()), start); });
 }
 
-/// Every line keeps its number.
+/// Every line keeps its number. The last definition gets its semicolon, if it lacks one.
 std::string withoutToolOutput(std::string text) {
   for (size_t at = 0; (at = skipBlanksAndComments(text, at)) < text.size();) {
-    if (isToolOutput(std::string_view(text).substr(at)))
+    if (isToolOutput(std::string_view(text).substr(at))) {
       for (; at < text.size() && text[at] != '\n'; ++at)
         text[at] = ' ';
-    else
-      at = splitStatement(text, at, false)->whole.end;
+      continue;
+    }
+    const RawStatement statement = *splitStatement(text, at, false);
+    at = statement.whole.end;
+    if (at == text.size() && statement.fault == SplitFault::MissingSemicolon)
+      return text.insert(statement.body.end, ";");
   }
   return text;
 }
 
-void moveDiagnostics(Diagnostics &from, Diagnostics &to) {
-  for (Diagnostic &diagnostic : from.take())
+void addDiagnostics(std::vector<Diagnostic> reported, Diagnostics &to) {
+  for (Diagnostic &diagnostic : reported)
     to.add(std::move(diagnostic));
+}
+
+bool lacksTable(const std::vector<Diagnostic> &reported) {
+  return std::ranges::any_of(reported, [](const Diagnostic &one) { return !one.missingTable.empty(); });
 }
 
 /// A schema holds no rows, and a name in it means one thing.
@@ -52,12 +63,12 @@ void checkSchemaStep(const StepAction &action, const ScriptCatalog &catalog, Dia
 
 SchemaFiles::SchemaFiles(const ScriptOptions &options, Diagnostics &diagnostics) : rules(options.rules) {
   for (const ScriptFile &schema : options.schemas) {
-    const ScriptOptions asScript{.script = {schema.name, withoutToolOutput(SourceFile({}, schema.bytes).text())}};
+    const ScriptOptions asScript{.script = {schema.name, withoutToolOutput(plainText(schema.bytes))}};
     File &file = files.emplace_back(File{std::make_unique<ScriptInput>(asScript, Grammar::Sql), {}});
     while (std::optional<ParsedStatement> statement = file.input->next({}))
       if (statement->tree)
         file.statements.push_back(std::move(*statement->tree));
-    moveDiagnostics(file.input->diagnostics, diagnostics);
+    addDiagnostics(file.input->diagnostics.take(), diagnostics);
   }
 }
 
@@ -65,19 +76,31 @@ std::vector<Table> SchemaFiles::definitions(const std::string &user, Catalog *st
   ScriptCatalog catalog;
   catalog.store = store;
   std::vector<std::string> order;
+  // A dump in the order of names has views before their tables. Those wait, as long as others make progress.
+  std::vector<std::pair<const ast::Statement *, SemaContext>> waiting;
+  const auto define = [&](const ast::Statement &statement, SemaContext &context, bool mayWait) {
+    context.diagnostics.setFallback(statement.range);
+    const StepAction action = lowerSql(statement, context).action;
+    checkSchemaStep(action, catalog, context.diagnostics);
+    std::vector<Diagnostic> reported = context.diagnostics.take();
+    if (mayWait && std::holds_alternative<ast::CreateView>(statement.body) && lacksTable(reported))
+      return void(waiting.emplace_back(&statement, context));
+    catalog.apply(action);
+    if (const auto *create = std::get_if<step::Create>(&action))
+      order.push_back(create->object.name.key());
+    else if (const auto *rename = std::get_if<step::Rename>(&action))
+      order.push_back(rename->to.key());
+    addDiagnostics(std::move(reported), diagnostics);
+  };
   for (const File &file : files) {
     SemaContext context{catalog, file.input->diagnostics, rules, user};
-    for (const ast::Statement &statement : file.statements) {
-      context.diagnostics.setFallback(statement.range);
-      const StepAction action = lowerSql(statement, context).action;
-      checkSchemaStep(action, catalog, context.diagnostics);
-      catalog.apply(action);
-      if (const auto *create = std::get_if<step::Create>(&action))
-        order.push_back(create->object.name.key());
-      else if (const auto *rename = std::get_if<step::Rename>(&action))
-        order.push_back(rename->to.key());
-      moveDiagnostics(context.diagnostics, diagnostics);
-    }
+    for (const ast::Statement &statement : file.statements)
+      define(statement, context, true);
+  }
+  for (size_t before = SIZE_MAX; !waiting.empty();) {
+    const bool progressed = waiting.size() < std::exchange(before, waiting.size());
+    for (auto &[statement, context] : std::exchange(waiting, {}))
+      define(*statement, context, progressed);
   }
   std::vector<Table> tables;
   for (const std::string &key : order)

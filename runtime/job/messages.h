@@ -84,6 +84,8 @@ inline constexpr Message errorCause{"", "{} row(s) in {} have code {}: {}.", tru
 inline constexpr Message errorAdvice{"", "`mloadc errors {}` shows the rejected rows."};
 inline constexpr Message taskComplete{"UTY0822", "{} processing complete for this {} task."}; // ?
 inline constexpr Message cutTexts{"", "Note: {} value(s) of {} were cut to fit their columns, the first in record {}.", true};
+inline constexpr Message decimalCommas{"", "Note: {} number(s) of {} seem to have a decimal comma, the first in record {}. "
+                                           "Commas are skipped, so 2,5 is 25; OTRANSLATE(:field, ',.', '.') reads 2.5.", true};
 inline constexpr Message surplusItems{"", "Note: {} record(s) of {} have more items than the layout, the first being "
                                           "record {}. The further items were dropped.", true};
 inline constexpr Message highBytes{"", "Note: {} has bytes above 127, which were read as ISO 8859-1. If it is in another "

@@ -45,6 +45,7 @@ void putImport(Archive &archive, const ImportStatistics &import) {
   put(archive, "file", import.file);
   putRecordCounts(archive, import);
   put(archive, "cut_texts", lossObject(import.cutTexts));
+  put(archive, "decimal_commas", lossObject(import.decimalCommas));
   put(archive, "surplus_items", lossObject(import.surplusItems));
   put(archive, "high_bytes", import.highBytes);
 }

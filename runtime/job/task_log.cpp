@@ -51,6 +51,8 @@ void TaskLog::reportDetails(const TaskStatistics &statistics) {
     const std::string source = import.file.empty() ? "the input" : import.file;
     if (import.cutTexts.count != 0)
       log.say(message::cutTexts, import.cutTexts.count, source, import.cutTexts.firstRecord);
+    if (import.decimalCommas.count != 0)
+      log.say(message::decimalCommas, import.decimalCommas.count, source, import.decimalCommas.firstRecord);
     if (import.surplusItems.count != 0)
       log.say(message::surplusItems, import.surplusItems.count, source, import.surplusItems.firstRecord);
     if (import.highBytes)

@@ -88,6 +88,8 @@ KernelThread::KernelThread(const BoundKernels &kernels) : kernels(kernels) {
 ErrorCode KernelThread::call(uint32_t operation, const Value *arguments, Value &result) {
   if (scratch.cutTexts == 0)
     firstCutRecord = context.record;
+  if (scratch.decimalCommas == 0)
+    firstCommaRecord = context.record;
   result = {};
   return kernels.routines[operation]->run(arguments, result, scratch);
 }

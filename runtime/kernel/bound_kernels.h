@@ -53,8 +53,9 @@ public:
 
   KernelContext context;
   Scratch scratch;
-  /// `context.record` when `scratch.cutTexts` left 0.
+  /// `context.record` when `scratch.cutTexts`, and `scratch.decimalCommas`, left 0.
   uint32_t firstCutRecord = 0;
+  uint32_t firstCommaRecord = 0;
 
 private:
   const BoundKernels &kernels;

@@ -259,6 +259,7 @@ void Acquisition::retire(Worker &worker) {
   counts.notApplied += std::exchange(converter.context.notApplied, 0);
   counts.highBytes = counts.highBytes || summary.highBytes;
   noteLoss(counts.cutTexts, std::exchange(converter.scratch.cutTexts, 0), first + converter.firstCutRecord);
+  noteLoss(counts.decimalCommas, std::exchange(converter.scratch.decimalCommas, 0), first + converter.firstCommaRecord);
   noteLoss(counts.surplusItems, summary.surplusRecords, first + summary.firstSurplusPlace);
   for (auto &[place, bytes] : worker.hostData)
     hostData.emplace_hint(hostData.end(), first + place, std::move(bytes));

@@ -33,6 +33,7 @@ struct ImportStatistics {
   uint64_t notApplied = 0;
   uint64_t rejected = 0; ///< by the client; not those in an ET table
   SilentLoss cutTexts;
+  SilentLoss decimalCommas;
   SilentLoss surplusItems;
   bool highBytes = false;
 };

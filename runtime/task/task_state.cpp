@@ -24,7 +24,7 @@ static void members(Archive &archive, SilentLoss &loss) {
 static void members(Archive &archive, ImportStatistics &import) {
   archive("file", import.file)("read", import.read)("considered", import.considered)("satisfied", import.satisfied)
       ("notApplied", import.notApplied)("rejected", import.rejected)("cutTexts", import.cutTexts)
-      ("surplusItems", import.surplusItems)("highBytes", import.highBytes);
+      ("decimalCommas", import.decimalCommas)("surplusItems", import.surplusItems)("highBytes", import.highBytes);
 }
 
 static void members(Archive &archive, TargetStatistics &target) {

@@ -43,6 +43,8 @@ public:
 
   /// How often a conversion cut more than blanks off a text. `reset` leaves it alone.
   uint64_t cutTexts = 0;
+  /// Likewise, how often one skipped what looks like a decimal comma.
+  uint64_t decimalCommas = 0;
 
 private:
   std::vector<ByteBuffer> pages;

@@ -27,6 +27,22 @@ bool isPlainColumn(const ast::Expression &expression) {
          expression.table.empty();
 }
 
+/// That of a NAMED phrase, or else of the column that the phrases follow.
+ast::Name nameUnderPhrases(const ast::Expression &item) {
+  if (item.kind != ast::ExpressionKind::Convert)
+    return {};
+  const ast::Expression &inner = item.operands.front();
+  return item.type->named.value_or(inner.kind == ast::ExpressionKind::Column ? ast::Name{inner.text, inner.range}
+                                                                             : nameUnderPhrases(inner));
+}
+
+/// A phrase with nothing but TITLE and NAMED.
+bool onlyLabels(const ast::Expression &item) {
+  const ast::TypeSpec *spec = item.type.get();
+  return item.kind == ast::ExpressionKind::Convert && !spec->name && !spec->format && !spec->characterSet &&
+         !spec->caseSpecific && !spec->upperCase;
+}
+
 bool isColumnAndValue(const ast::Expression &expression) {
   return expression.kind == ast::ExpressionKind::Operator && expression.opcode == Opcode::Equal &&
          isPlainColumn(expression.operands.front());
@@ -107,9 +123,11 @@ ast::SelectItem TreeBuilder::selectItem(G::SelectItemContext *tree) {
   if (!tree->expression())
     return item;
   item.value = expression(tree->expression());
-  for (const Expression *phrase = &*item.value; item.alias.text.empty() && phrase->kind == ast::ExpressionKind::Convert;
-       phrase = &phrase->operands.front())
-    item.alias = phrase->type->named.value_or(ast::Name{});
+  if (item.alias.text.empty())
+    item.alias = nameUnderPhrases(*item.value);
+  // Without its label it may be a plain column, through which a view can be loaded.
+  while (onlyLabels(*item.value))
+    item.value = Expression(std::move(item.value->operands.front()));
   return item;
 }
 

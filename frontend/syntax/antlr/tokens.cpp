@@ -111,7 +111,9 @@ size_t StatementLexer::typeOfWord(std::string_view word, std::string_view follow
   // These are common names of columns, and what follows tells when they are meant as keywords.
   if (((type == G::TOP || type == G::SAMPLE) && !beforeNumber) || (type == G::POSITION && !following.starts_with('(')))
     return G::Word;
-  if ((command == G::FIELD || command == G::IMPORT) && isOneOf(word, wordsOfSqlOnly))
+  const bool isCompared =
+      following.find_first_of("=<>") == 0 && type != G::NULL_ && type != G::NOT && type != G::NULLIF;
+  if ((command == G::FIELD || command == G::IMPORT) && (isCompared || isOneOf(word, wordsOfSqlOnly)))
     return G::Word;
   return type;
 }

@@ -7,6 +7,7 @@
 #include "runtime/values/numbers/number_target.h"
 #include "runtime/values/operations/routines.h"
 #include "runtime/values/operations/text_shape.h"
+#include "runtime/values/text_scanner.h"
 
 #include <fmt/core.h>
 
@@ -43,12 +44,22 @@ RoutinePtr textToText(const Type &from, const Type &to) {
   });
 }
 
+/// A last comma that cannot separate thousands: it follows a point, or has other than three digits after it.
+bool hasDecimalComma(std::string_view number) {
+  const size_t comma = number.rfind(',');
+  return comma != std::string_view::npos &&
+         (number.find('.') < comma || TextScanner{number.substr(comma + 1)}.digitsAhead() != 3);
+}
+
 RoutinePtr fromText(const Type &to, const DataRules &rules) {
   auto form = TextForm::of(to, rules);
   form->checkReadable();
-  return makeRoutine([form = std::move(form)](const Value *arguments, Value &result, Scratch &) {
-    return form->read(arguments->text(), result);
-  });
+  return makeRoutine(
+      [form = std::move(form), numeric = to.isNumeric()](const Value *arguments, Value &result, Scratch &scratch) {
+        const ErrorCode code = form->read(arguments->text(), result);
+        scratch.decimalCommas += numeric && code == ErrorCode::None && hasDecimalComma(arguments->text());
+        return code;
+      });
 }
 
 RoutinePtr toText(const Type &from, const Type &to, bool trimmed, const DataRules &rules) {
