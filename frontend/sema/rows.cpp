@@ -8,6 +8,19 @@
 #include <algorithm>
 
 namespace mloadc {
+namespace {
+
+/// A table that another tool made in PostgreSQL may have a default such as `nextval(...)`.
+ast::Expression parseDefault(const Column &column) {
+  try {
+    return parseExpression(column.defaultSql);
+  } catch (const DatabaseError &error) {
+    throw DatabaseError(error.code, fmt::format("column `{}` needs a value: its default, `{}`, is not Teradata SQL",
+                                                column.name, column.defaultSql));
+  }
+}
+
+} // namespace
 
 std::optional<std::vector<uint16_t>> RowLowering::storedColumns(std::span<const ast::Name> names) const {
   std::vector<uint16_t> positions;
@@ -80,7 +93,7 @@ Checked RowLowering::defaultOf(uint16_t column) const {
   if (definition.defaultSql.empty())
     return builder.null(definition.type);
   return context.attempt<ir::NodeId>(
-      {}, [&] { return lowerDefault(definition, parseExpression(definition.defaultSql), context, builder); });
+      {}, [&] { return lowerDefault(definition, parseDefault(definition), context, builder); });
 }
 
 Checked RowLowering::omittedValue(uint16_t column, SourceRange range) const {

@@ -36,12 +36,16 @@ class OwnTables(ServerTest):
             ("TIME(0) WITH TIME ZONE", "TIME '01:00:00+05:30'", "time(0) with time zone", "01:00:00+05:30"),
             ("TIMESTAMP(6)", "TIMESTAMP '9999-12-31 23:59:59.999999'", "timestamp(6) without time zone",
              "9999-12-31 23:59:59.999999"),
-            ("INTERVAL YEAR TO MONTH", "INTERVAL '1-02' YEAR TO MONTH", "interval", "1 year 2 mons")]
+            ("INTERVAL YEAR TO MONTH", "INTERVAL '1-02' YEAR TO MONTH", "interval", "1 year 2 mons"),
+            ("PERIOD(DATE)", "PERIOD(DATE '1999-01-01', DATE '2024-02-29')", "daterange", "[1999-01-01,2024-02-29)"),
+            ("PERIOD(TIMESTAMP(0))", "PERIOD(TIMESTAMP '1999-01-01 01:00:00', TIMESTAMP '2024-02-29 02:00:00')",
+             "tsrange", '["1999-01-01 01:00:00","2024-02-29 02:00:00")')]
         teradata, literals, types, shown = zip(*columns)
         body = (f"CREATE TABLE Sample ({', '.join(f'C{n} {kind}' for n, kind in enumerate(teradata))});\n"
                 f"INSERT INTO Sample VALUES ({', '.join(literals)});\n"
                 f"INSERT INTO Sample VALUES ({', '.join(['NULL'] * len(columns))});\n.LOGOFF &SYSRC;")
         self.job(body, "--charset", "UTF8")
+        self.job("UPDATE sample SET c1 = c1 + 0;\n.LOGOFF &SYSRC;")
         self.assertEqual(self.cluster.sql("SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = "
                                           "'shop.sample'::regclass AND attnum > 0 ORDER BY attnum"), list(types))
         self.assertEqual(self.cluster.sql("SELECT * FROM shop.sample WHERE c0 < 0"), ["|".join(shown)])
@@ -140,10 +144,16 @@ class OthersTables(ServerTest):
         self.write("in.txt", "a|1\nb|2\nc|x\n")
 
     def test_its_primary_key_is_the_primary_index_and_respects_case(self):
-        self.create(", state char(1) NOT NULL DEFAULT 'N'")
+        self.create(", state char(1) NOT NULL DEFAULT 'N', step int DEFAULT -1, made timestamptz DEFAULT now()")
         self.job(UPSERT)
-        self.assertEqual(self.rows("shop.item"), ["A,0.00,N", "a,1.00,N", "b,2.00,N"])
+        self.assertEqual(self.cluster.sql("SELECT code, price, state, step FROM shop.item WHERE "
+                                          "made BETWEEN now() - interval '5 min' AND now() ORDER BY price"),
+                         ["A|0.00|N|-1", "a|1.00|N|-1", "b|2.00|N|-1"])
         self.assertEqual(len(self.rows("shop.ET_item")), 1)
+
+    def test_a_default_that_only_the_server_knows_is_named(self):
+        self.create(", number serial")
+        self.assertIn("column `number` needs a value", self.job(UPSERT, code=12))
 
     def test_an_unsupported_type_is_named(self):
         self.create(", tags jsonb")

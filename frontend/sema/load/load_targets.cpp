@@ -140,7 +140,7 @@ void LoadTargets::refuseUnloadable(const Target &target, SourceRange range) {
   std::vector<std::string> features = dependantsOf(table);
   if (kind == TaskKind::TPump) {
     for (const std::string &feature : features)
-      context.diagnostics.warning(range, fmt::format("`{}` has {}; that has no effect here", name, feature));
+      context.diagnostics.warning(range, fmt::format("`{}` has {}; mloadc does not act on that", name, feature));
     return;
   }
 

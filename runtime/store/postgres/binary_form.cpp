@@ -21,6 +21,7 @@ constexpr int64_t lastDay = 2932896;  // 9999-12-31
 constexpr uint32_t longestText = 64000;
 constexpr std::string_view copySignature{"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19};
 constexpr uint16_t negativeNumeric = 0x4000;
+constexpr uint8_t halfOpenRange = 2; // both bounds are finite, and only the lower is included
 // PostgreSQL's text cannot hold the character 00, which host files are full of. U+FFFF, no character, stands for it.
 constexpr std::string_view zeroCharacter{"\0", 1};
 constexpr std::string_view zeroOnServer = "\xef\xbf\xbf";
@@ -170,6 +171,13 @@ std::optional<Value> takeValue(std::string_view bytes, const Type &type, Scratch
       return std::nullopt;
     return Value::ofInteger(months + micros);
   }
+  case TypeKind::Period: {
+    if (takeBigEndian<uint8_t>(bytes) != halfOpenRange)
+      return std::nullopt;
+    const auto begin = takeValue(bytes.substr(sizeof(int32_t)), periodElement(type), scratch);
+    const auto end = takeValue(bytes.substr(bytes.size() / 2 + sizeof(int32_t)), periodElement(type), scratch);
+    return begin && end ? std::optional(Value{begin->low, end->low}) : std::nullopt;
+  }
   default:
     return takeText(bytes, type, scratch);
   }
@@ -230,6 +238,10 @@ std::string serverTypeOf(const Column &column) {
                        type.withZone ? "with" : "without");
   case TypeKind::Interval:
     return "interval";
+  case TypeKind::Period:
+    if (type.element != TypeKind::Time)
+      return type.element == TypeKind::Date ? "daterange" : type.withZone ? "tstzrange" : "tsrange";
+    [[fallthrough]];
   default:
     throw JobError(fmt::format("column {} is {}, which a PostgreSQL store does not support", column.name, toSql(type)),
                    UserError);
@@ -280,6 +292,9 @@ ElementType elementTypeOf(std::string_view serverType) {
                                                            {"timestamp without time zone", {1114, "timestamp"}},
                                                            {"timestamp with time zone", {1184, "timestamptz"}},
                                                            {"interval", {1186, "interval"}},
+                                                           {"daterange", {3912, "daterange"}},
+                                                           {"tsrange", {3908, "tsrange"}},
+                                                           {"tstzrange", {3910, "tstzrange"}},
                                                            {"tid", {27, "tid"}}};
   return elements.at(Spelling(serverType).name);
 }
@@ -318,6 +333,12 @@ void appendField(std::string &out, const Column &column, const Value &value) {
   case TypeKind::Interval:
     return putFixedField<int64_t, int32_t, int32_t>(out, countsMonths(type) ? 0 : value.low, 0,
                                                     countsMonths(type) ? value.low : 0);
+  case TypeKind::Period: {
+    std::string range(1, halfOpenRange);
+    for (const int64_t bound : {value.low, value.high})
+      appendField(range, {.type = periodElement(type)}, Value::ofInteger(bound));
+    return appendField(out, range);
+  }
   default:
     return putText(out, column, value.text());
   }

@@ -40,7 +40,7 @@ std::optional<Table> storedDefinition(Connection &connection, const std::string 
 bool readColumns(Connection &connection, const std::optional<Table> &stored, Relation &relation) {
   const Result result = connection.query(R"(
     SELECT attname::text, format_type(atttypid, atttypmod), attnotnull, attnum, attgenerated <> '',
-           CASE WHEN attidentity <> '' THEN 'nextval()' ELSE pg_get_expr(adbin, adrelid) END
+           CASE WHEN attidentity <> '' THEN 'GENERATED AS IDENTITY' ELSE pg_get_expr(adbin, adrelid) END
     FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     WHERE attrelid = $1::int8 AND attnum > 0 AND NOT attisdropped ORDER BY attnum)",
                                          {int8Parameter(relation.table.id)});

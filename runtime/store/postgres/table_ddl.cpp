@@ -158,6 +158,10 @@ void refuseJournal(const Table &table) {
 std::string valueLiteral(const Constant &constant) {
   if (constant.null)
     return "NULL";
+  if (constant.type.kind == TypeKind::Period) {
+    const auto bound = [&](int64_t word) { return displayed(periodElement(constant.type), {word, 0}); };
+    return literal(fmt::format("[{},{})", bound(constant.value().low), bound(constant.value().high)));
+  }
   return literal((constant.type.isBytes() ? "\\x" : "") + displayed(constant.type, constant.value()));
 }
 
