@@ -18,7 +18,7 @@ constexpr size_t maxRunFileBytes = size_t{64} << 20;
 
 ScriptInput::ScriptInput(const ScriptOptions &options, Grammar grammar)
     : reader(sources, diagnostics, grammar == Grammar::FastLoad), paths(options.paths), grammar(grammar),
-      strict(options.rules.strict) {
+      rules(options.rules) {
   reader.open(options.script.name, options.script.bytes);
   if (!options.firstCommand.empty())
     reader.open("-r", options.firstCommand);
@@ -32,7 +32,8 @@ std::optional<ParsedStatement> ScriptInput::next(const VariableResolver &variabl
   ParsedStatement statement{std::move(*source)};
   const std::string &text = statement.source.text;
   if (!statement.source.faulty && !withoutOuterBlanks(text).empty()) {
-    statement.tree = parseScriptStatement({text, grammar, statement.source.range.begin, strict}, diagnostics);
+    statement.tree =
+        parseScriptStatement({text, grammar, statement.source.range.begin, rules.strict, rules.charset}, diagnostics);
     statement.source.faulty = !statement.tree;
   }
   return statement;

@@ -37,7 +37,7 @@ public:
 private:
   PathMap paths;
   Grammar grammar;
-  bool strict;
+  DataRules rules;
   size_t includedFiles = 0;
 };
 

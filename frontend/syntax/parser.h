@@ -3,6 +3,7 @@
 
 #include "frontend/syntax/ast.h"
 #include "frontend/syntax/diagnostics.h"
+#include "runtime/values/rules.h"
 
 #include <optional>
 #include <string>
@@ -25,6 +26,7 @@ struct ParseRequest {
   Grammar grammar = Grammar::Sql;
   uint32_t base = 0;   ///< the position of its first byte; 0 if it has no place
   bool strict = false; ///< refuse the loose spellings
+  ClientCharset charset;
 };
 
 /// Nothing if it reported an error.

@@ -256,8 +256,10 @@ ast::Expression TreeBuilder::characterLiteral(G::LiteralContext *tree) const {
   if (!tree->HexString())
     return result;
   result.text = text(tree->stop);
-  if (keyword(tree->start) == "_LATIN")
+  if (keyword(tree->start) == "_LATIN") {
+    result.text = lexer.hexCharacters(std::move(result.text));
     return result;
+  }
   result.text = recoded(result.text, "UTF-16BE", "UTF-8");
   if (std::ranges::any_of(result.text, [](unsigned char byte) { return byte > 127; }))
     throw SyntaxError{result.range, "mloadc supports _UNICODE in hexadecimal only for ASCII",

@@ -126,7 +126,10 @@ std::string TreeBuilder::text(const Token *token) const {
   std::string bytes;
   for (size_t at = 0; at < digits.size(); at += 2)
     bytes += static_cast<char>(*hexInteger(digits.substr(at, 2), "X"));
-  return bytes;
+  const bool hasIntroducer =
+      token->getTokenIndex() > 0 && tokens.get(token->getTokenIndex() - 1)->getType() == G::Introducer;
+  return hexSuffixOf(spelling).starts_with("XB") || hasIntroducer ? std::move(bytes)
+                                                                  : lexer.hexCharacters(std::move(bytes));
 }
 
 ast::Count TreeBuilder::count(const Token *digits, uint64_t most) const {

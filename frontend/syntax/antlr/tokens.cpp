@@ -2,6 +2,7 @@
 
 #include "frontend/syntax/characters.h"
 #include "runtime/support/text.h"
+#include "runtime/values/charset.h"
 
 #include <fmt/core.h>
 
@@ -68,6 +69,20 @@ StatementLexer::StatementLexer(ByteStream &stream, const ParseRequest &request)
 
 std::string_view StatementLexer::spelling(const Token *token) const {
   return TextSpan{token->getStartIndex(), token->getStopIndex() + 1}.in(request.text);
+}
+
+/// A command that describes the input gives the bytes of the file. SQL gives LATIN's, unless they are UTF-8.
+std::string StatementLexer::hexCharacters(std::string bytes) const {
+  using enum ClientCharset::Family;
+  const ClientCharset &charset = request.charset;
+  const bool describesInput = isOneOf(keywordSpelling(command), "DEF DEFINE FIELD FILLER IMPORT LAYOUT") ||
+                              (command == G::SET && request.grammar == Grammar::FastLoad);
+  if (describesInput && charset.mainframe()) {
+    const ClientCodec codec(charset);
+    return codec.repertoire() == Repertoire::Latin ? latinToUtf8(codec.decode(bytes)) : codec.decode(bytes);
+  }
+  const bool readsUtf8 = charset.family != Latin && charset.family != CodePage;
+  return !describesInput && readsUtf8 && !isUtf8(bytes) ? latinToUtf8(bytes) : std::move(bytes);
 }
 
 SourceRange StatementLexer::rangeOf(const Token *first, const Token *last) const {

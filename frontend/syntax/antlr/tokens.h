@@ -43,6 +43,8 @@ public:
   std::unique_ptr<Token> nextToken() override;
 
   std::string_view spelling(const Token *token) const;
+  /// The bytes of `'...'XC` as text in a script would spell those characters.
+  std::string hexCharacters(std::string bytes) const;
   SourceRange rangeOf(const Token *first, const Token *last) const;
   SourceRange rangeOf(const Token *token) const { return rangeOf(token, token); }
 
