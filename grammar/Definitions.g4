@@ -75,7 +75,8 @@ createIndex: CREATE secondaryIndex (',' secondaryIndex)* ON objectName;
 dropIndex: DROP INDEX (name | ALL? nameList) indexOrder? ON objectName;
 
 createView
-  : ((CREATE | REPLACE) VIEW | CV) objectName nameList? AS (locking* query | '(' locking+ query ')') (WITH CHECK OPTION)?
+  : ((CREATE | REPLACE) VIEW | CV) objectName nameList?
+    AS (locking* query | '(' locking+ query ')') (WITH CHECK OPTION)?
   ;
 
 // Objects that are recorded and never run. Only the tables that they are on matter.

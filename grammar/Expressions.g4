@@ -3,15 +3,15 @@ parser grammar Expressions;
 
 // Keywords are soft. After a colon, and in a command, any word but an operator is a name.
 word
-  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality | Introducer
-     | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
+  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
+     | Introducer | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR )
   ;
 
 // In SQL, neither are the words that could also continue the statement.
 name
-  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality | Introducer
-     | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
+  : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
+     | Introducer | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR | EQ | NE | LT | LE | GT | GE
      | ALL | ANY | AS | BY | CASE | CASE_N | CAST | CHECK | COLUMN | CONSTRAINT | CROSS | CURRENT_DATE | CURRENT_TIME
      | CURRENT_TIMESTAMP | CURRENT_USER | DATE | DEFAULT | DISTINCT | EACH | ELSE | END | ESCAPE | EXCEPT | EXISTS
