@@ -86,6 +86,7 @@ struct ChangeRequest {
   std::optional<TableName> workTable;
   bool dropOldRows = false;   ///< start from an empty table
   bool fallbackLater = false; ///< publish the primary copy alone; `Store::tidy` writes the other
+  bool oneStatement = false;  ///< if it both erases and inserts rows, it is an UPDATE of them
   uint64_t expectedRows = 0;  ///< how many changes will come, roughly; 0 for a purge
   uint64_t memoryBytes = 0;   ///< what all its writers together may hold
   unsigned threads = 1;

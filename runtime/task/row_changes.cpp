@@ -45,7 +45,13 @@ RowCounts RowChanges::applyTo(Change &change, bool dropDuplicateRows) {
   };
   const ChangePolicy policy{.dropDuplicateRows = dropDuplicateRows && !table.multiset, .deleteIdentical = true};
   applyWork({.work = work, .actions = {actions}, .policy = policy, .reject = fail}, change, budget);
-  return totalCounts(change);
+  RowCounts counts = totalCounts(change);
+  // The write lock does not bind a server's other clients.
+  if (counts.deletes != work.rowCount(WorkStream::EarlyChanges))
+    throw JobError(fmt::format("another client changed rows of {} while the job was changing them. Submit the job "
+                               "again to go on",
+                               table.name.text()));
+  return counts;
 }
 
 } // namespace mloadc

@@ -6,10 +6,15 @@
 
 namespace mloadc {
 
+static ChangeRequest asOneStatement(ChangeRequest request) {
+  request.oneStatement = true;
+  return request;
+}
+
 struct StatementWriter::State {
   State(Store &store, const TableName &table, const Resources &resources, bool dropOldRows)
       : store(store), budget(resources, 0, true), memory(budget.retainedBytes / 2),
-        change(beginUnflaggedChange(store, budget.request(table, 1, dropOldRows))),
+        change(beginUnflaggedChange(store, asOneStatement(budget.request(table, 1, dropOldRows)))),
         rows(change->table(), budget, memory), identity(store, change->table()) {}
 
   Store &store;

@@ -1,8 +1,9 @@
 """What other clients see of mloadc's tables, what mloadc makes of theirs, and how it logs on."""
 
+import random
 import subprocess
 
-from servers import ServerTest
+from servers import ServerTest, wait_until
 
 ITEM = "CREATE TABLE item (Code VARCHAR(8) NOT NULL, Price DECIMAL(7,2)) UNIQUE PRIMARY INDEX (Code);"
 UPSERT = """
@@ -62,6 +63,19 @@ class OwnTables(ServerTest):
         self.assertEqual(self.cluster.sql("SELECT left(code, 1), count(*), sum(price) FROM shop.item GROUP BY 1 "
                                           "ORDER BY 2"), ["É|1|2.00", "é|50|100.00"])
 
+    def test_keys_of_any_type_and_length_compare_as_in_teradata(self):
+        long = random.Random(1).randbytes(2000).hex()
+        keys = [("VARBYTE(4)", "'01'XB", "'0100'XB"), ("VARBYTE(3000)", f"'{long}'XB", f"'{long}00'XB"),
+                ("TIME(0) WITH TIME ZONE", "TIME '00:30:00+01:00'", "TIME '23:30:00+00:00'"),
+                ("VARCHAR(5000)", f"'\\{long}'", f"'\\{long.upper()} '")]
+        said = self.job("".join(f"""
+            CREATE TABLE t{n} (k {kind}, v INTEGER) UNIQUE PRIMARY INDEX (k);
+            INSERT INTO t{n} VALUES ({one}, 1);
+            INSERT INTO t{n} VALUES ({twin}, 5);
+            UPDATE t{n} SET v = v + 1 WHERE k = {twin};""" for n, (kind, one, twin) in enumerate(keys)))
+        self.assertEqual(said.count("Duplicate unique prime key"), len(keys))
+        self.assertEqual(self.cluster.sql("".join(f"SELECT v FROM shop.t{n};" for n in range(len(keys)))), ["2"] * 4)
+
     def test_names_and_values_stay_text(self):
         self.job('''CREATE TABLE "a""b --" ("c'%s{}" VARCHAR(30) DEFAULT 'x'');--', n INTEGER);
                     INSERT INTO "a""b --" (n) VALUES (1);
@@ -71,9 +85,10 @@ class OwnTables(ServerTest):
     def test_alter_rename_and_drop_reach_the_rows(self):
         self.job(ITEM + """
             INSERT INTO item VALUES ('a', 1);
-            ALTER TABLE item ADD note CHAR(2) DEFAULT 'ok', DROP price;
+            ALTER TABLE item ADD note CHAR(2) DEFAULT 'ok', DROP price,
+              ADD wait INTERVAL HOUR DEFAULT INTERVAL '5' HOUR, ADD term INTERVAL YEAR DEFAULT INTERVAL '2' YEAR;
             RENAME TABLE item TO article;""")
-        self.assertEqual(self.cluster.sql("SELECT * FROM shop.article"), ["a|ok"])
+        self.assertEqual(self.cluster.sql("SELECT * FROM shop.article"), ["a|ok|05:00:00|2 years"])
         self.job("DROP TABLE article;")
         for server in range(self.shards + 1):
             self.assertEqual(self.cluster.sql("SELECT relname FROM pg_class WHERE relnamespace = "
@@ -135,6 +150,10 @@ class OwnShardedTables(OwnTables):
         self.job(UPSERT)
         lookups = "".join(f"SELECT price FROM shop.item WHERE code = '{number}';" for number in range(1, 41))
         self.assertEqual(self.cluster.sql(lookups), ["0.00"] * 10 + ["1.00"] * 30)
+        self.cluster.sql("ALTER TABLE shop.part ALTER price TYPE float8", 2)
+        self.assertIn("but double precision on shard shard2", self.call("mloadc", "export", "shop.item", code=12))
+        self.cluster.sql("DROP TABLE shop.part", 1)
+        self.assertIn("No job is unfinished", self.call("mloadc", "status"))
 
 
 class OthersTables(ServerTest):
@@ -144,7 +163,8 @@ class OthersTables(ServerTest):
         self.write("in.txt", "a|1\nb|2\nc|x\n")
 
     def test_its_primary_key_is_the_primary_index_and_respects_case(self):
-        self.create(", state char(1) NOT NULL DEFAULT 'N', step int DEFAULT -1, made timestamptz DEFAULT now()")
+        self.create(", state char(1) NOT NULL DEFAULT 'N', step int DEFAULT -1, made timestamptz DEFAULT now()"
+                    ", note varchar(5) DEFAULT NULL")
         self.job(UPSERT)
         self.assertEqual(self.cluster.sql("SELECT code, price, state, step FROM shop.item WHERE "
                                           "made BETWEEN now() - interval '5 min' AND now() ORDER BY price"),
@@ -165,6 +185,57 @@ class OthersTables(ServerTest):
         self.cluster.sql("ALTER TABLE shop.item DROP CONSTRAINT cheap")
         self.job(UPSERT)
         self.assertEqual(self.rows("shop.item"), ["A,0.00", "a,1.00", "b,2.00"])
+
+    def test_an_update_deletes_no_row_that_refers_to_it(self):
+        self.create(", number int GENERATED ALWAYS AS IDENTITY")
+        self.cluster.sql("CREATE TABLE shop.line (code text REFERENCES shop.item ON DELETE CASCADE);"
+                         "INSERT INTO shop.line VALUES ('a')")
+        self.job("UPDATE item SET price = 5;\n.LOGOFF &SYSRC;")
+        self.assertIn("ON DELETE", self.job("UPDATE item SET code = 'z' WHERE code = 'a';", code=8))
+        self.assertEqual(self.cluster.sql("SELECT * FROM shop.item JOIN shop.line USING (code)"), ["a|5.00|1"])
+
+    def test_a_trigger_has_the_users_search_path(self):
+        self.create()
+        self.cluster.sql("""CREATE TABLE shop.audit (code text);
+            CREATE FUNCTION shop.note() RETURNS trigger LANGUAGE plpgsql AS
+              'BEGIN INSERT INTO audit VALUES (new.code); RETURN new; END';
+            CREATE TRIGGER note AFTER INSERT ON shop.item FOR EACH ROW EXECUTE FUNCTION shop.note()""")
+        self.job(UPSERT, PGOPTIONS="-c search_path=shop")
+        self.assertEqual(self.cluster.sql("SELECT * FROM shop.audit"), ["b"])
+
+    def test_a_change_by_another_client_is_never_overwritten(self):
+        self.create()
+        self.cluster.sql("CREATE TABLE shop.heap AS TABLE shop.item")
+        for table, other in [("item", "UPDATE shop.item SET price = 10 WHERE code = 'a'"),
+                             ("heap", "LOCK shop.heap IN SHARE MODE; INSERT INTO shop.heap VALUES ('b', 10)")]:
+            self.script(f"UPDATE {table} SET price = price + 1;")
+            with self.subTest(table), subprocess.Popen(self.cluster.psql(), stdin=subprocess.PIPE, text=True,
+                                                       stdout=subprocess.PIPE) as client:
+                print(f"BEGIN; {other}; SELECT 1;", file=client.stdin, flush=True)
+                client.stdout.readline()
+                job = subprocess.Popen(["mloadc", "run", "job.mload"], cwd=self.folder, env=self.environment, text=True,
+                                       stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                wait_until(lambda: self.cluster.sql("SELECT 1 FROM pg_locks WHERE NOT granted"), "the job waits")
+                client.communicate("COMMIT;")
+                self.assertIn("another client", job.communicate(timeout=60)[0])
+                self.call("mloadc", "run", "job.mload")
+                self.assertEqual(self.cluster.sql(f"SELECT max(price) FROM shop.{table}"), ["11.00"])
+
+    def test_what_mloadc_could_not_tell_apart_is_refused(self):
+        self.create()
+        self.cluster.sql("""CREATE TABLE shop.pair (a int, "A" int); CREATE TABLE shop.base (a int);
+                            CREATE TABLE shop.heir () INHERITS (shop.base); INSERT INTO shop.item VALUES ('a ', 0)""")
+        self.assertIn("but for letter case", self.call("mloadc", "export", "shop.pair", code=12))
+        self.assertIn("inherit from shop.base", self.call("mloadc", "export", "shop.base", code=12))
+        self.write("in.txt", "a|1\na |2\n")
+        self.assertIn("two keys that are one", self.job(UPSERT, code=12))
+
+    def test_a_latin1_database_folds_its_letters(self):
+        self.cluster.sql("CREATE DATABASE western ENCODING LATIN1 TEMPLATE template0")
+        self.environment["MLOADC_STORE"] = self.cluster.url.replace("/postgres?", "/western?")
+        self.write("in.txt", "Éa|2\n")
+        self.job(ITEM + "INSERT INTO item VALUES ('éA', 1);" + UPSERT, "--charset", "UTF8")
+        self.assertEqual(self.rows("shop.item"), ["éA,2.00"])
 
     def test_a_newer_format_is_refused(self):
         self.job(ITEM)
@@ -206,12 +277,17 @@ class Logons(ServerTest):
         self.run_as("prod/shop,Right1", UPSERT)
         self.assertEqual(self.rows("shop.item"), ["a,1.00"])
 
+    def test_a_second_user_is_told_what_to_ask_for(self):
+        self.job(ITEM)
+        self.assertIn("GRANT ALL ON ALL TABLES IN SCHEMA mloadc", self.run_as("prod/shop,Right1", ITEM, code=12))
+
     def test_a_password_in_the_url_is_neither_shown_nor_stored(self):
         url = self.cluster.url.replace("mloadc@", "shop:Right1@")
         self.write("in.txt", "a|1\n")
         said = self.job(ITEM + UPSERT, "--store", url, code=-9, MLOADC_KILL_AT="cleanup")
         said += self.call("mloadc", "status", "--store", url)
         said += self.call("mloadc", "status", "--store", url + "&nonsense", code=12)
+        said += self.call("mloadc", "status", "--store", url.replace("Right1", "x@Right1"), code=8)
         said += self.call("mloadc", "verify", "--store", url, code=8)
         self.assertNotIn("Right1", said)
         self.assertEqual(self.cluster.sql("SELECT key FROM mloadc.notes WHERE position('Right1' IN value) > 0"), [])
@@ -220,5 +296,5 @@ class Logons(ServerTest):
         self.write("services", f"[warehouse]\nhost={self.cluster.folder}\ndbname=postgres\nuser=shop\n")
         self.write("passwords", "*:*:*:shop:Right1\n")
         (self.folder / "passwords").chmod(0o600)
-        self.job(ITEM, "--store", "service=warehouse", PGSERVICEFILE="services", PGPASSFILE="passwords")
+        self.job(ITEM, "--store", "keepalives=1 service=warehouse", PGSERVICEFILE="services", PGPASSFILE="passwords")
         self.assertEqual(self.cluster.sql("SELECT tableowner FROM pg_tables WHERE tablename = 'item'"), ["shop"])

@@ -295,7 +295,8 @@ ElementType elementTypeOf(std::string_view serverType) {
                                                            {"daterange", {3912, "daterange"}},
                                                            {"tsrange", {3908, "tsrange"}},
                                                            {"tstzrange", {3910, "tstzrange"}},
-                                                           {"tid", {27, "tid"}}};
+                                                           {"tid", {27, "tid"}},
+                                                           {"xid", {28, "xid"}}};
   return elements.at(Spelling(serverType).name);
 }
 

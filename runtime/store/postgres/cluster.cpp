@@ -16,20 +16,22 @@ std::string utf8Of(char16_t character) {
   return {out, utf16ToUtf8({reinterpret_cast<const char *>(&character), sizeof character}, false, out)};
 }
 
-/// `mloadc.fold` is the embedded store's case folding, so it depends on no locale. A database in another
-/// encoding than UTF8 gets that of ASCII alone.
-std::string foldFunction(bool unicode) {
+/// `mloadc.fold` is the embedded store's case folding, so it depends on no locale. It names only letters
+/// that the database's encoding is known to have.
+std::string foldFunction(const std::string &encoding) {
+  const bool western = encoding == "LATIN1" || encoding == "LATIN9" || encoding == "WIN1252";
+  const char32_t last = encoding == "UTF8" ? 0xffff : western ? 0xff : 0;
   std::string from = "abcdefghijklmnopqrstuvwxyz";
   std::string to = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  for (char32_t character = 0x80; unicode && character <= 0xffff; ++character)
-    if (foldOf(character) != character) {
+  for (char32_t character = 0x80; character <= last; ++character)
+    if (foldOf(character) != character && foldOf(character) <= last) {
       from += utf8Of(character);
       to += utf8Of(foldOf(character));
     }
   return fmt::format(R"(CREATE FUNCTION mloadc.fold(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN
-                          CASE WHEN octet_length($1) = length($1) THEN upper(rtrim($1) COLLATE "C") COLLATE "default"
+                          CASE WHEN {} THEN upper(rtrim($1) COLLATE "C") COLLATE "default"
                                ELSE translate(rtrim($1), {}, {}) END;)",
-                     literal(from), literal(to));
+                     western ? "false" : "octet_length($1) = length($1)", literal(from), literal(to));
 }
 
 // docs/postgresql.md describes these.
@@ -58,12 +60,15 @@ bool Cluster::prepareSchema(Connection &connection, bool create) {
       // An administrator may have made the schema for a user who may not.
       if (connection.query("SELECT FROM pg_namespace WHERE nspname = 'mloadc'").rows() == 0)
         connection.execute("CREATE SCHEMA mloadc; GRANT USAGE ON SCHEMA mloadc TO PUBLIC");
-      const bool unicode = connection.query("SHOW server_encoding").text(0, 0) == "UTF8";
+      const std::string encoding = connection.query("SHOW server_encoding").text(0, 0);
       connection.execute(
-          fmt::format("{}{} INSERT INTO mloadc.format VALUES ({})", foldFunction(unicode), ownTables, formatVersion));
+          fmt::format("{}{} INSERT INTO mloadc.format VALUES ({})", foldFunction(encoding), ownTables, formatVersion));
     }
     connection.execute("COMMIT");
   }
+  if (!connection.query("SELECT has_table_privilege('mloadc.format', 'SELECT')").integer(0, 0))
+    throw JobError("permission denied for the tables of the schema mloadc. Their owner can GRANT ALL ON ALL TABLES IN "
+                   "SCHEMA mloadc to this user");
   const int64_t version = connection.query("SELECT max(version) FROM mloadc.format").integer(0, 0);
   if (version > formatVersion)
     throw JobError(fmt::format("the schema mloadc has format version {}, and this mloadc knows only up to {}: use a "

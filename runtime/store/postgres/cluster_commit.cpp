@@ -2,6 +2,9 @@
 
 #include "runtime/store/postgres/binary_form.h"
 #include "runtime/store/postgres/command_spool.h"
+#include "runtime/support/interrupt.h"
+
+#include <fmt/core.h>
 
 namespace mloadc::postgres {
 namespace {
@@ -68,8 +71,16 @@ void ClusterCommit::recover(Cluster &cluster) {
         coordinator
             ->query("SELECT FROM mloadc.pending WHERE change = $1 AND server = $2 FOR UPDATE", {change, shard.name})
             .rows() != 0;
-    if (stillPending && appliedParts(shard, change).empty())
-      replayPending(*coordinator, shard, change);
+    if (stillPending && appliedParts(shard, change).empty()) {
+      try {
+        replayPending(*coordinator, shard, change);
+      } catch (const JobError &error) {
+        throwIfInterrupted();
+        throw JobError(fmt::format("shard {} missed its part of a committed statement, and cannot take it now: {}. To "
+                                   "give that part up: DELETE FROM mloadc.pending WHERE change = {} AND server = {}",
+                                   shard.name, error.what(), literal(change), literal(shard.name)));
+      }
+    }
     coordinator->execute("COMMIT");
     forgetPending(cluster, shard, change);
   }

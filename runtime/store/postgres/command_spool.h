@@ -13,6 +13,7 @@ Command decodeCommand(std::string_view bytes);
 class CommandSpool {
 public:
   void add(Server &server, const Command &command);
+  bool empty() const { return commands.empty(); }
   void replay(FunctionRef<void(Server &, const Command &)> run);
 
 private:

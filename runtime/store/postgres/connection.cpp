@@ -14,12 +14,17 @@ namespace {
 // Rows are found by index, a hash range at a time. A plan that scans the table might be cheaper for one range,
 // but never for 256 of them. An idle transaction or a long statement is normal here.
 // Keepalives, at both ends, free the locks of a machine that has vanished within minutes rather than hours.
+// The connection check, which not every system has, ends a statement whose client has gone.
+// The user's search path stays, after the catalog, for the sake of a table's triggers.
 constexpr const char *sessionSettings =
     "SET client_encoding = 'UTF8'; SET standard_conforming_strings = on; SET synchronous_commit = on; SET jit = off;"
     "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off; SET enable_memoize = off;"
-    "SET max_parallel_workers_per_gather = 0; SET idle_session_timeout = 0; SET search_path = pg_catalog;"
+    "SET max_parallel_workers_per_gather = 0; SET idle_session_timeout = 0; SET DateStyle = ISO;"
+    "SELECT pg_catalog.set_config('search_path', pg_catalog.rtrim('pg_catalog,' ||"
+    "  pg_catalog.current_setting('search_path'), ', '), false);"
     "SET row_security = off; SET default_transaction_isolation = 'read committed';"
-    "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10";
+    "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;"
+    "SELECT set_config('client_connection_check_interval', '1s', false) WHERE version() LIKE '%linux%'";
 
 std::string enclosed(std::string_view text, char quote) {
   std::string result(1, quote);

@@ -60,7 +60,7 @@ public:
   std::optional<Table> findTable(const TableName &name) override {
     return definitionOf(findRelation(cluster, work.coordinator(), true, name));
   }
-  std::vector<Table> allTables() override { return allDefinitions(cluster, work.coordinator(), true); }
+  std::vector<Table> allTables() override { return allDefinitions(work.coordinator(), true); }
   std::optional<std::string> note(const TableName &table, std::string_view key) override {
     return readNote(work.coordinator(), table, key);
   }
@@ -151,7 +151,7 @@ public:
   std::optional<Table> findTable(const TableName &name) override {
     return definitionOf(findRelation(cluster, *connect(), ownSchema, name));
   }
-  std::vector<Table> allTables() override { return allDefinitions(cluster, *connect(), ownSchema); }
+  std::vector<Table> allTables() override { return allDefinitions(*connect(), ownSchema); }
   std::optional<std::string> note(const TableName &table, std::string_view key) override {
     return ownSchema ? readNote(*connect(), table, key) : std::nullopt;
   }
@@ -217,17 +217,29 @@ bool isConnectionString(std::string_view location) {
   if (location.starts_with("postgresql://") || location.starts_with("postgres://"))
     return true;
   // A folder such as `day=monday` must not need libpq, so these are not asked of it.
-  constexpr std::string_view usualFirstKeywords[] = {
+  constexpr std::string_view usualKeywords[] = {
       "host",    "hostaddr", "port",    "dbname",           "user",           "password", "passfile",
       "service", "sslmode",  "options", "application_name", "connect_timeout"};
-  const size_t equals = location.find('=');
-  return equals != std::string_view::npos &&
-         std::ranges::count(usualFirstKeywords, location.substr(0, std::min(equals, location.find(' ')))) != 0;
+  return std::ranges::any_of(usualKeywords, [&](std::string_view keyword) {
+    for (size_t at = 0; (at = location.find(keyword, at)) != std::string_view::npos; at += keyword.size()) {
+      const size_t next = location.find_first_not_of(' ', at + keyword.size());
+      if ((at == 0 || location[at - 1] == ' ') && next != std::string_view::npos && location[next] == '=')
+        return true;
+    }
+    return false;
+  });
 }
 
 std::unique_ptr<Store> openPostgresStore(const StoreOptions &options) {
   if (options.amps)
     throw JobError("--amps is for the embedded store; PostgreSQL's shards are set by mloadc.shards", UserError);
+  // libpq would take the rest of the password for a host's name, look it up, and quote it.
+  if (const std::string_view url = options.location; url.starts_with("postgres")) {
+    const std::string_view address = url.substr(0, url.find('?'));
+    const size_t last = address.rfind('@');
+    if (last != std::string_view::npos && address.find_first_of("@/", address.find("://") + 3) < last)
+      throw JobError("in the store's URL, write @ as %40 and / as %2F within a name or password", UserError);
+  }
   return std::make_unique<PostgresStore>(options);
 }
 

@@ -22,6 +22,8 @@ constexpr const char *visibleTables = "FROM pg_class c JOIN pg_namespace n ON n.
 
 /// `'N'::bpchar` is `'N'`. What has no Teradata spelling fails when a statement needs it.
 std::string teradataDefault(std::string expression) {
+  if (expression.starts_with("NULL::"))
+    return "";
   if (expression == "now()")
     return "CURRENT_TIMESTAMP";
   const size_t cast = expression.rfind("'::");
@@ -40,7 +42,8 @@ std::optional<Table> storedDefinition(Connection &connection, const std::string 
 bool readColumns(Connection &connection, const std::optional<Table> &stored, Relation &relation) {
   const Result result = connection.query(R"(
     SELECT attname::text, format_type(atttypid, atttypmod), attnotnull, attnum, attgenerated <> '',
-           CASE WHEN attidentity <> '' THEN 'GENERATED AS IDENTITY' ELSE pg_get_expr(adbin, adrelid) END
+           CASE WHEN attidentity <> '' THEN 'GENERATED AS IDENTITY' ELSE pg_get_expr(adbin, adrelid) END,
+           attidentity = 'a'
     FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     WHERE attrelid = $1::int8 AND attnum > 0 AND NOT attisdropped ORDER BY attnum)",
                                          {int8Parameter(relation.table.id)});
@@ -49,6 +52,11 @@ bool readColumns(Connection &connection, const std::optional<Table> &stored, Rel
   for (size_t row = 0; row < result.rows(); ++row) {
     const std::string name = result.text(row, 0);
     const std::string serverType = result.text(row, 1);
+    if (relation.table.findColumn(name))
+      throw UnsupportedTable(fmt::format("{} has two columns named {} but for letter case, which is unsupported",
+                                         relation.table.name.text(), name));
+    if (result.integer(row, 6) != 0)
+      relation.fixedColumns.push_back(row);
     const std::optional<uint16_t> known = stored ? stored->findColumn(name) : std::nullopt;
     Column column{.name = name, .defaultSql = teradataDefault(result.text(row, 5))};
     const bool unchanged = known && serverTypeOf(stored->columns[*known]) == serverType;
@@ -111,6 +119,19 @@ std::vector<std::pair<Index, bool>> uniqueIndexes(Connection &connection, const 
   return indexes;
 }
 
+/// Rows travel in binary form, in which one type can pass for another.
+void checkShardColumns(const Relation &relation, const Leaf &leaf) {
+  const Result result = leaf.server->connect()->query(
+      "SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = $1::text::regclass",
+      {leaf.sql});
+  for (size_t row = 0; row < result.rows(); ++row)
+    if (const std::optional<uint16_t> column = relation.table.findColumn(result.text(row, 0));
+        column && relation.serverTypes[*column] != result.text(row, 1))
+      throw UnsupportedTable(fmt::format("column {} of {} is {} on the coordinator, but {} on shard {}",
+                                         result.text(row, 0), relation.table.name.text(), relation.serverTypes[*column],
+                                         result.text(row, 1), leaf.server->name));
+}
+
 void readOthersIndexes(Connection &connection, Relation &relation) {
   Table &table = relation.table;
   // A table with foreign partitions can have no key of its own, but they can.
@@ -152,9 +173,10 @@ void followColumns(const Table &stored, Table &table) {
 } // namespace
 
 const std::string relationByName =
-    std::string("SELECT c.oid ") + visibleTables +
-    R"( AND lower(n.nspname::text COLLATE "C") = $1 AND lower(c.relname::text COLLATE "C") = $2
-        ORDER BY n.nspname::text = $1 DESC, c.relname::text = $2 DESC LIMIT 1)";
+    fmt::format(R"(SELECT coalesce((SELECT c.oid {0} AND n.nspname = $1::text AND c.relname = $2::text),
+      (SELECT c.oid {0} AND lower(n.nspname::text COLLATE "C") = $1 AND lower(c.relname::text COLLATE "C") = $2
+       ORDER BY n.nspname::text = $1 DESC, c.relname::text = $2 DESC, c.oid LIMIT 1)))",
+                visibleTables);
 
 std::vector<std::string> nameParameters(const TableName &name) {
   return {lowerCased(name.database), lowerCased(name.name)};
@@ -183,10 +205,32 @@ bool Relation::foundByKey() const {
          });
 }
 
-std::string Relation::keyOf(uint16_t column, const std::string &operand) const {
+bool Relation::tooWide(std::span<const uint16_t> index) const {
+  constexpr size_t entryBytes = 2650, otherValueBytes = 32;
+  size_t bytes = 0;
+  for (const uint16_t column : index) {
+    const Type &type = table.columns[column].type;
+    bytes += otherValueBytes + (type.isCharacter() ? 3 * type.length : type.isBytes() ? type.length : 0);
+  }
+  return bytes > entryBytes;
+}
+
+std::string Relation::keyOf(std::span<const uint16_t> index, uint16_t column, const std::string &operand) const {
+  if (!ownTable)
+    return operand;
   const Type &type = table.columns[column].type;
-  if (ownTable && type.isCharacter())
-    return fmt::format("{}({}::text)", type.caseSpecific ? "rtrim" : "mloadc.fold", operand);
+  if (type.isCharacter()) {
+    const std::string text = fmt::format("{}({}::text)", type.caseSpecific ? "rtrim" : "mloadc.fold", operand);
+    // An index cannot use convert_to, which is not immutable.
+    return tooWide(index) ? fmt::format(R"(sha256(decode(replace({}, '\', '\\'), 'escape')))", text) : text;
+  }
+  if (type.isBytes()) {
+    const std::string bytes =
+        type.kind == TypeKind::VarByte ? fmt::format(R"(rtrim({}, '\x00'::bytea))", operand) : operand;
+    return tooWide(index) ? fmt::format("sha256({})", bytes) : bytes;
+  }
+  if (type.kind == TypeKind::Time && type.withZone)
+    return fmt::format("timezone('0'::interval, {})", operand);
   return operand;
 }
 
@@ -203,9 +247,15 @@ std::vector<uint16_t> Relation::allColumns() const {
   return positions;
 }
 
-std::optional<Relation> findRelation(Cluster &cluster, Connection &connection, bool ownSchema, const TableName &name) {
-  const Result found = connection.query("SELECT c.oid::int8, n.nspname::text, c.relname::text, c.relkind = 'p' " +
-                                            std::string(visibleTables) + " AND c.oid = (" + relationByName + ")",
+/// Without `cluster`, the partitions are left out.
+static std::optional<Relation> readRelationNamed(Cluster *cluster, Connection &connection, bool ownSchema,
+                                                 const TableName &name) {
+  const Result found = connection.query(fmt::format(R"(
+    SELECT c.oid::int8, n.nspname::text, c.relname::text, c.relkind = 'p',
+      c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
+      c.relhastriggers AND EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid AND confdeltype IN ('c', 'n', 'd'))
+    {} AND c.oid = ({}))",
+                                                    visibleTables, relationByName),
                                         nameParameters(name));
   Relation relation;
   if (found.rows() == 0) {
@@ -217,6 +267,8 @@ std::optional<Relation> findRelation(Cluster &cluster, Connection &connection, b
   }
   const int64_t oid = found.integer(0, 0);
   const TableName onServer{found.text(0, 1), found.text(0, 2)};
+  if (found.integer(0, 4) != 0)
+    throw UnsupportedTable(fmt::format("other tables inherit from {}, which is unsupported", onServer.text()));
   const std::optional<Table> stored =
       ownSchema ? storedDefinition(connection, "relation = $1::int8::oid", {int8Parameter(oid)}) : std::nullopt;
   relation.table = stored.value_or(Table{.multiset = true});
@@ -225,17 +277,25 @@ std::optional<Relation> findRelation(Cluster &cluster, Connection &connection, b
   relation.table.id = oid;
   relation.sql = identifier(onServer.database) + "." + identifier(onServer.name);
   relation.partitioned = found.integer(0, 3) != 0;
+  relation.cascades = found.integer(0, 5) != 0;
   relation.ownTable = stored.has_value();
   const bool asStored = readColumns(connection, stored, relation);
-  if (relation.partitioned)
-    readLeaves(cluster, connection, relation);
-  else
-    relation.leaves.push_back({&cluster.coordinator, relation.sql, "true"});
+  if (cluster && relation.partitioned)
+    readLeaves(*cluster, connection, relation);
+  else if (cluster)
+    relation.leaves.push_back({&cluster->coordinator, relation.sql, "true"});
+  for (const Leaf &leaf : relation.leaves)
+    if (!asStored && leaf.server->isShard())
+      checkShardColumns(relation, leaf);
   if (!stored)
     readOthersIndexes(connection, relation);
   else if (!asStored)
     followColumns(*stored, relation.table);
   return relation;
+}
+
+std::optional<Relation> findRelation(Cluster &cluster, Connection &connection, bool ownSchema, const TableName &name) {
+  return readRelationNamed(&cluster, connection, ownSchema, name);
 }
 
 Relation existingRelation(Cluster &cluster, Connection &connection, bool ownSchema, const TableName &name) {
@@ -244,7 +304,7 @@ Relation existingRelation(Cluster &cluster, Connection &connection, bool ownSche
   throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("Object '{}' does not exist.", name.text()));
 }
 
-std::vector<Table> allDefinitions(Cluster &cluster, Connection &connection, bool ownSchema) {
+std::vector<Table> allDefinitions(Connection &connection, bool ownSchema) {
   const Result names = connection.query(fmt::format(
       "SELECT n.nspname::text, c.relname::text {} AND NOT c.relispartition AND n.nspname NOT LIKE 'pg\\_%' "
       "AND n.nspname NOT IN ('information_schema', 'mloadc') {}",
@@ -252,7 +312,7 @@ std::vector<Table> allDefinitions(Cluster &cluster, Connection &connection, bool
   std::vector<Table> tables;
   for (size_t row = 0; row < names.rows(); ++row) {
     try {
-      if (auto relation = findRelation(cluster, connection, ownSchema, {names.text(row, 0), names.text(row, 1)}))
+      if (auto relation = readRelationNamed(nullptr, connection, ownSchema, {names.text(row, 0), names.text(row, 1)}))
         tables.push_back(std::move(relation->table));
     } catch (const UnsupportedTable &) {
       continue;

@@ -21,15 +21,19 @@ struct Relation {
   std::vector<std::string> serverTypes; ///< of the columns
   std::vector<Leaf> leaves;
   std::vector<uint16_t> partitionColumns;
+  std::vector<uint16_t> fixedColumns; ///< GENERATED ALWAYS AS IDENTITY, which no UPDATE may set
   bool partitioned = false;
+  bool cascades = false; ///< a foreign key makes deleting a row delete or change others
   bool ownTable = false; ///< mloadc made it, so its keys compare as Teradata's do
 
   /// Whether the primary index alone decides a row's leaf.
   bool routedByKey() const;
   /// Whether a fetched row is found again by its key, which any PostgreSQL can do, rather than by its ctid.
   bool foundByKey() const;
-  /// How an index, and so a search, sees a column's value `operand`.
-  std::string keyOf(uint16_t column, const std::string &operand) const;
+  /// Whether the values of these columns may be too long for an entry of a B-tree.
+  bool tooWide(std::span<const uint16_t> index) const;
+  /// How the index on some columns, and so a search, sees the value `operand` of one of them.
+  std::string keyOf(std::span<const uint16_t> index, uint16_t column, const std::string &operand) const;
   /// The columns' names, with commas.
   std::string list(std::span<const uint16_t> positions, std::string_view prefix = {}) const;
   std::vector<uint16_t> allColumns() const;
@@ -42,8 +46,8 @@ std::string qualifiedName(const TableName &name);
 /// `ownSchema` says whether the schema `mloadc` exists. Throws for a table with a column of an unsupported type.
 std::optional<Relation> findRelation(Cluster &cluster, Connection &connection, bool ownSchema, const TableName &name);
 Relation existingRelation(Cluster &cluster, Connection &connection, bool ownSchema, const TableName &name);
-/// Without those that `findRelation` refuses.
-std::vector<Table> allDefinitions(Cluster &cluster, Connection &connection, bool ownSchema);
+/// Without those that `findRelation` refuses. It asks no shard, so another tool's sharded table shows no key.
+std::vector<Table> allDefinitions(Connection &connection, bool ownSchema);
 
 /// Selects the oid of the table that parameters 1 and 2 name, in lower case.
 extern const std::string relationByName;

@@ -15,11 +15,22 @@ static void members(Archive &archive, RelationChange::Outcome &outcome) {
   countsByCode(archive, "errors", counts.errors);
 }
 
+/// The rows that stay are inserted again, so the command fails if another client has added or changed any by then.
+static Command deleteRowsAsOfNow(const Leaf &leaf) {
+  constexpr std::string_view versions = "concat(count(*), ' ', sum(xmin::text::int8))";
+  return {
+      .sql = fmt::format("WITH gone AS (DELETE FROM {} RETURNING xmin) SELECT FROM gone HAVING {} = $1", leaf.sql,
+                         versions),
+      .parameters = {leaf.server->connect()->query(fmt::format("SELECT {} FROM {}", versions, leaf.sql)).text(0, 0)},
+      .expectedRows = 1};
+}
+
 class RelationChange::CommittingChannel final : public WriteChannel {
 public:
   CommittingChannel(RelationChange &change, const Unfinished *redone) : change(change), redone(redone) {}
 
   Connection &reading(Server &server) override { return transactions.on(server); }
+  bool defersWrites() const override { return false; }
 
   void write(Server &server, const Command &command, bool /*erases*/) override {
     if (redone && !redone->missingShards.contains(server.name))
@@ -65,6 +76,7 @@ public:
   explicit SpoolingChannel(RelationChange &change) : change(change) {}
 
   Connection &reading(Server &server) override { return transactions.on(server); }
+  bool defersWrites() const override { return true; }
   void write(Server &server, const Command &command, bool erases) override {
     (erases ? change.erasures : change.additions).add(server, command);
   }
@@ -82,7 +94,8 @@ private:
 RelationChange::RelationChange(Cluster &cluster, Relation target, std::optional<Relation> errorTable, std::string id,
                                const ChangeRequest &request, std::unique_ptr<Lock> writeLock)
     : cluster(cluster), relation(std::move(target)), errorTable(std::move(errorTable)), id(std::move(id)),
-      writeLock(std::move(writeLock)), batchBytes(request.memoryBytes / request.threads) {
+      writeLock(std::move(writeLock)), batchBytes(request.memoryBytes / request.threads),
+      oneStatement(request.oneStatement) {
   // A row that moved between shards could not be run again on one of them alone.
   if (!this->id.empty() && servers().size() > 1 && !relation.routedByKey() && request.expectedRows != 0)
     throw JobError(fmt::format("{} is sharded by a column outside its primary key, so a task cannot load it",
@@ -92,7 +105,7 @@ RelationChange::RelationChange(Cluster &cluster, Relation target, std::optional<
     readMarks();
   for (const Leaf &leaf : relation.leaves) {
     if (request.dropOldRows)
-      erasures.add(*leaf.server, {"DELETE FROM " + leaf.sql});
+      erasures.add(*leaf.server, deleteRowsAsOfNow(leaf));
     else if (leaf.server->connect()->query("SELECT FROM " + leaf.sql + " LIMIT 1").rows() != 0)
       empty = false;
   }
@@ -165,6 +178,11 @@ void RelationChange::flush() {
 }
 
 void RelationChange::publish(ClusterCommit &commit) {
+  if (oneStatement && relation.cascades && !erasures.empty() && !additions.empty())
+    throw JobError(fmt::format("this statement would delete rows of {} and insert them again, which a foreign key's "
+                               "ON DELETE would act on: run it with PostgreSQL's own SQL",
+                               relation.table.name.text()),
+                   UserError);
   const auto run = [&](Server &server, const Command &command) { commit.run(server, command); };
   erasures.replay(run);
   additions.replay(run);

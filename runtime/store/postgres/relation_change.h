@@ -59,6 +59,7 @@ private:
   std::string id;
   std::unique_ptr<Lock> writeLock;
   uint64_t batchBytes;
+  bool oneStatement;
   bool empty = true;
   CommandSpool erasures; ///< they go first, so that a unique index never sees a value twice in passing
   CommandSpool additions;

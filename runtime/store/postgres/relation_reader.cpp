@@ -32,7 +32,7 @@ private:
     condition = " WHERE true";
     for (size_t index = 0; index < lookup.columns.size(); ++index) {
       const uint16_t column = lookup.columns[index];
-      condition += " AND " + relation.keyOf(column, "t." + relation.columns[column]);
+      condition += " AND " + relation.keyOf(lookup.columns, column, "t." + relation.columns[column]);
       if (lookup.values[index].null) {
         condition += " IS NULL";
         continue;
@@ -40,8 +40,9 @@ private:
       std::string field;
       appendField(field, relation.table.columns[column], lookup.values[index]);
       parameters.push_back(field.substr(sizeof(int32_t)));
-      condition += " = " + relation.keyOf(column, fmt::format("(${}::{})", parameters.size(),
-                                                              elementTypeOf(relation.serverTypes[column]).name));
+      condition += " = " + relation.keyOf(lookup.columns, column,
+                                          fmt::format("(${}::{})", parameters.size(),
+                                                      elementTypeOf(relation.serverTypes[column]).name));
     }
   }
 

@@ -20,6 +20,7 @@ public:
         routedByKey(relation.routedByKey()), foundByKey(relation.foundByKey()) {}
 
   void expect(std::span<const Probe> probes, bool willFetch) override {
+    settleErasures();
     stored.clear();
     storedBytes.clear();
     if (!willFetch)
@@ -43,23 +44,38 @@ public:
         fetchFrom(leaf, arrays);
     }
     std::ranges::stable_sort(stored, {}, &StoredRow::hash);
+    if (!relation.ownTable && table.primaryIndex.unique)
+      refuseTwinKeys();
   }
 
   void fetch(uint32_t hash, const std::function<void(RowHandle, RowView)> &visit) override {
+    settleErasures();
     for (const StoredRow &row : std::ranges::equal_range(stored, hash, {}, &StoredRow::hash))
       visit(&row - stored.data(), viewOf(row));
   }
 
-  void erase(RowHandle handle) override { batch->erase(viewOf(stored[handle]), stored[handle].place); }
+  void erase(RowHandle handle) override { erased.push_back(handle); }
 
   void replace(RowHandle handle, RowView row) override {
+    for (const uint16_t column : relation.fixedColumns)
+      if (!spelledAlike(viewOf(stored[handle]), row, {&column, 1}))
+        throw JobError(fmt::format("column {} of {} is GENERATED ALWAYS, so it cannot be updated",
+                                   table.columns[column].name, table.name.text()));
     if (routedByKey)
       return batch->replace(row, stored[handle].place);
     erase(handle);
     batch->insert(row);
   }
 
-  void insert(uint32_t /*hash*/, RowView row) override { batch->insert(row); }
+  // An UPDATE statement comes as an erasure and an insertion. Foreign keys and triggers must not see a deletion.
+  void insert(uint32_t /*hash*/, RowView row) override {
+    const auto isOldForm = [&](RowHandle handle) { return canBecome(viewOf(stored[handle]), row); };
+    const auto old = table.primaryIndex.unique && routedByKey ? std::ranges::find_if(erased, isOldForm) : erased.end();
+    if (old == erased.end())
+      return batch->insert(row);
+    replace(*old, row);
+    erased.erase(old);
+  }
 
   // The server knows nothing of mloadc's hash, so the first range stands for the whole table.
   void purge(std::span<const uint16_t> columns, PurgeTest &test) override {
@@ -70,6 +86,7 @@ public:
   void reject(RowView errorRow) override { batch->reject(errorRow); }
 
   void finish(const RowCounts &counts) override {
+    settleErasures();
     batch->finishRange(range, counts);
     giveBack(std::move(batch));
   }
@@ -83,6 +100,41 @@ private:
   };
 
   RowView viewOf(const StoredRow &row) const { return {storedBytes.data() + row.offset, row.size}; }
+
+  void settleErasures() {
+    for (const RowHandle handle : erased)
+      batch->erase(viewOf(stored[handle]), stored[handle].place);
+    erased.clear();
+  }
+
+  bool spelledAlike(RowView one, RowView other, std::span<const uint16_t> columns) const {
+    std::string left, right;
+    for (const uint16_t column : columns) {
+      appendField(left, table.columns[column], layout.get(one.data(), column));
+      appendField(right, table.columns[column], layout.get(other.data(), column));
+    }
+    return left == right;
+  }
+
+  // The server's UPDATE checks a unique index row by row, so rows that trade its values are better deleted first.
+  bool canBecome(RowView before, RowView after) const {
+    const auto unharmed = [&](const Index &index) {
+      return !index.unique || spelledAlike(before, after, index.columns);
+    };
+    return spelledAlike(before, after, key) &&
+           (relation.cascades || (spelledAlike(before, after, relation.fixedColumns) &&
+                                  std::ranges::all_of(table.secondaryIndexes, unharmed)));
+  }
+
+  /// A change to either of them would reach both.
+  void refuseTwinKeys() const {
+    for (size_t one = 0; one < stored.size(); ++one)
+      for (size_t other = one + 1; other < stored.size() && stored[other].hash == stored[one].hash; ++other)
+        if (layout.equal(viewOf(stored[one]).data(), viewOf(stored[other]).data(), key))
+          throw JobError(fmt::format("{} holds two keys that are one to Teradata, as with and without trailing blanks. "
+                                     "Remove one, and submit the job again",
+                                     table.name.text()));
+  }
 
   std::vector<const char *> distinctKeys(std::span<const Probe> probes) const {
     std::vector<const char *> keys;
@@ -121,18 +173,22 @@ private:
     std::string condition = sameKeys(relation, keys.columns);
     for (const uint16_t column : key)
       if (std::ranges::count(keys.columns, column) == 0)
-        condition += fmt::format(" AND {} IS NULL", relation.keyOf(column, "t." + relation.columns[column]));
+        condition += fmt::format(" AND {} IS NULL", relation.keyOf(key, column, "t." + relation.columns[column]));
     const Result result =
         batch->reading(*relation.leaves[leaf].server)
-            .query(fmt::format("SELECT {}{} FROM {} WHERE {}", relation.list(relation.allColumns(), "t."),
-                               foundByKey ? "" : ", t.ctid", from, condition),
+            .query(fmt::format("SELECT {}{}{} FROM {} WHERE {}", relation.list(relation.allColumns(), "t."),
+                               foundByKey ? "" : ", t.ctid", batch->checksVersions() ? ", t.xmin" : "", from,
+                               condition),
                    parameters);
     for (size_t row = 0; row < result.rows(); ++row) {
       const size_t offset = storedBytes.size();
       appendDecoded(result, row, storedBytes);
       RowPlace place{static_cast<uint16_t>(leaf)};
+      size_t field = table.columns.size();
       if (!foundByKey)
-        result.field(row, table.columns.size()).value().copy(place.ctid.data(), place.ctid.size());
+        result.field(row, field++).value().copy(place.ctid.data(), place.ctid.size());
+      if (batch->checksVersions())
+        result.field(row, field).value().copy(place.xmin.data(), place.xmin.size());
       stored.push_back({layout.hash(storedBytes.data() + offset, key),
                         static_cast<uint32_t>(storedBytes.size() - offset), offset, place});
     }
@@ -198,6 +254,7 @@ private:
 
   std::vector<StoredRow> stored;
   ByteBuffer storedBytes;
+  std::vector<RowHandle> erased; ///< of the current hash, and not yet in the batch
   std::vector<Value> values;
   Scratch scratch;
 };

@@ -28,10 +28,11 @@ std::string ColumnArrays::bind(std::vector<std::string> &parameters) {
 }
 
 std::string sameKeys(const Relation &relation, std::span<const uint16_t> columns) {
+  const std::vector<uint16_t> &key = relation.table.primaryIndex.columns;
   std::string condition = "true";
   for (const uint16_t column : columns)
-    condition += fmt::format(" AND {} = {}", relation.keyOf(column, "t." + relation.columns[column]),
-                             relation.keyOf(column, "k." + relation.columns[column]));
+    condition += fmt::format(" AND {} = {}", relation.keyOf(key, column, "t." + relation.columns[column]),
+                             relation.keyOf(key, column, "k." + relation.columns[column]));
   return condition;
 }
 

@@ -24,7 +24,7 @@ private:
   std::vector<ArrayBuilder> arrays;
 };
 
-/// A condition that `t` has the key of `k` in these columns.
+/// A condition that `t` has the key of `k` in these columns of the primary index.
 std::string sameKeys(const Relation &relation, std::span<const uint16_t> columns);
 
 /// For each row, the index of the leaf in which PostgreSQL's partitioning puts it. The coordinator is asked, with

@@ -52,7 +52,7 @@ std::string keyExpressions(const Relation &relation, const std::vector<uint16_t>
   std::vector<std::string> keys;
   keys.reserve(columns.size());
   for (const uint16_t column : columns)
-    keys.push_back(relation.keyOf(column, relation.columns[column]));
+    keys.push_back(relation.keyOf(columns, column, relation.columns[column]));
   return fmt::format("{}", fmt::join(keys, ", "));
 }
 
@@ -80,7 +80,7 @@ void createIndexes(ClusterCommit &commit, const Relation &relation, const Leaf &
 
 void dropSecondaryIndexes(ClusterCommit &commit, const Leaf &leaf) {
   const Result names = leaf.server->connect()->query(
-      "SELECT indexrelid::regclass::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid "
+      "SELECT relnamespace::regnamespace || '.' || relname FROM pg_index JOIN pg_class c ON c.oid = indexrelid "
       "WHERE indrelid = $1::text::regclass AND c.relname ~ '^mloadc_[0-9a-f]{12}$'",
       {leaf.sql});
   for (size_t row = 0; row < names.rows(); ++row)
@@ -158,6 +158,9 @@ void refuseJournal(const Table &table) {
 std::string valueLiteral(const Constant &constant) {
   if (constant.null)
     return "NULL";
+  if (constant.type.kind == TypeKind::Interval)
+    return fmt::format("'{} {}'", constant.value().low,
+                       constant.type.firstField <= IntervalField::Month ? "months" : "microseconds");
   if (constant.type.kind == TypeKind::Period) {
     const auto bound = [&](int64_t word) { return displayed(periodElement(constant.type), {word, 0}); };
     return literal(fmt::format("[{},{})", bound(constant.value().low), bound(constant.value().high)));
@@ -257,6 +260,11 @@ void alterRelation(Cluster &cluster, ClusterCommit &commit, const Relation &befo
     throw JobError(fmt::format("{} is sharded, so it cannot have a unique secondary index", after.name.text()),
                    UserError);
   const Relation planned = plannedRelation(after);
+  if (before.tooWide(before.table.primaryIndex.columns) != planned.tooWide(after.primaryIndex.columns))
+    throw JobError(
+        fmt::format("the primary index of {} would outgrow its PostgreSQL index: copy the rows to a new table",
+                    after.name.text()),
+        UserError);
   for (const Leaf &leaf : before.leaves)
     dropSecondaryIndexes(commit, leaf);
   for (const std::string &change : columnChanges(before, planned, added)) {

@@ -14,11 +14,14 @@ namespace {
 constexpr size_t statementBytes = 1 << 20;
 
 std::string assignments(const Relation &relation) {
-  const std::vector<uint16_t> &key = relation.table.primaryIndex.columns;
+  std::vector<uint16_t> columns = relation.allColumns();
+  for (const std::vector<uint16_t> *kept : {&relation.fixedColumns, &relation.table.primaryIndex.columns})
+    for (const uint16_t column : *kept)
+      if (columns.size() > 1)
+        std::erase(columns, column);
   std::string text;
-  for (const uint16_t column : relation.allColumns())
-    if (std::ranges::count(key, column) == 0 || key.size() == relation.columns.size())
-      text += fmt::format("{0}{1} = k.{1}", text.empty() ? "" : ", ", relation.columns[column]);
+  for (const uint16_t column : columns)
+    text += fmt::format("{0}{1} = k.{1}", text.empty() ? "" : ", ", relation.columns[column]);
   return text;
 }
 
@@ -117,29 +120,38 @@ void WriteBatch::sendToFound(Entries entries, bool erases) {
   for (size_t index = 0; index < relation.leaves.size(); ++index) {
     ColumnArrays values(relation, layout, !erases ? relation.allColumns() : byKey ? key : std::vector<uint16_t>());
     ArrayBuilder places(elementTypeOf("tid").oid);
+    ArrayBuilder versions(elementTypeOf("xid").oid);
     for (const Entry &entry : entries) {
       if (entry.place.leaf != index)
         continue;
       values.add(rowOf(entry));
       if (!byKey)
         appendField(places.next(), std::string_view(entry.place.ctid.data(), entry.place.ctid.size()));
+      if (checksVersions())
+        appendField(versions.next(), std::string_view(entry.place.xmin.data(), entry.place.xmin.size()));
     }
     if (values.rows == 0)
       continue;
     Command command{.expectedRows = values.rows};
     std::string arrays = values.bind(command.parameters);
     std::string names = relation.list(values.columns);
-    if (!byKey) {
-      command.parameters.push_back(places.take());
+    std::string condition = sameKeys(relation, byKey ? key : std::span<const uint16_t>());
+    const auto joinOn = [&](std::string_view name, std::string_view type, ArrayBuilder &array) {
+      command.parameters.push_back(array.take());
       const char *comma = names.empty() ? "" : ", ";
-      arrays += fmt::format("{}${}::tid[]", comma, command.parameters.size());
-      names += fmt::format("{}ctid", comma);
-    }
+      arrays += fmt::format("{}${}::{}[]", comma, command.parameters.size(), type);
+      names += fmt::format("{}{}", comma, name);
+      condition += fmt::format(" AND t.{0} = k.{0}", name);
+    };
+    if (!byKey)
+      joinOn("ctid", "tid", places);
+    if (checksVersions())
+      joinOn("xmin", "xid", versions);
     const Leaf &leaf = relation.leaves[index];
     command.sql = fmt::format("{} unnest({}) AS k({}) WHERE {}",
                               erases ? fmt::format("DELETE FROM {} t USING", leaf.sql)
                                      : fmt::format("UPDATE {} t SET {} FROM", leaf.sql, assignments(relation)),
-                              arrays, names, byKey ? sameKeys(relation, key) : "t.ctid = k.ctid");
+                              arrays, names, condition);
     write(*leaf.server, command, erases);
   }
 }

@@ -17,6 +17,8 @@ class WriteChannel {
 public:
   virtual ~WriteChannel() = default;
   virtual Connection &reading(Server &server) = 0;
+  /// Whether it writes outside the transaction that reads, so that nothing guards a fetched row meanwhile.
+  virtual bool defersWrites() const = 0;
   /// `erases` is true of a command that only removes rows.
   virtual void write(Server &server, const Command &command, bool erases) = 0;
   /// All that was written belongs to these ranges, which are complete. The channel can then be used again.
@@ -27,6 +29,7 @@ public:
 struct RowPlace {
   uint16_t leaf = 0;
   std::array<char, 6> ctid{}; ///< not for a relation whose rows are `foundByKey`
+  std::array<char, 4> xmin{}; ///< its version, if the channel `defersWrites`
 };
 
 /// For one thread at a time. Between ranges it has written nothing uncommitted, so nobody waits for its locks.
@@ -36,6 +39,7 @@ public:
              std::unique_ptr<WriteChannel> channel);
 
   Connection &reading(Server &server) { return channel->reading(server); }
+  bool checksVersions() const { return channel->defersWrites(); }
   void erase(RowView row, RowPlace place) { add(erased, row, place); }
   void replace(RowView row, RowPlace place) { add(replaced, row, place); }
   void insert(RowView row) { add(inserted, row, {}); }
