@@ -66,10 +66,11 @@ alterTable: ALTER TABLE objectName ','? (unsupportedAlteration rest | alteration
 alteration
   : tableOption
   | ADD (tableConstraint | columnDefinition | '(' columnDefinition (',' columnDefinition)* ')')
+  | DROP (CONSTRAINT constraintName = name CHECK? | CHECK)
   | DROP name
   | RENAME name (AS | TO) name
   ;
-unsupportedAlteration: MODIFY | REVALIDATE | DROP (CONSTRAINT | CHECK | FOREIGN) | (ADD | DROP) RANGE BETWEEN;
+unsupportedAlteration: MODIFY | REVALIDATE | DROP FOREIGN | (ADD | DROP) RANGE BETWEEN;
 
 createIndex: CREATE secondaryIndex (',' secondaryIndex)* ON objectName;
 dropIndex: DROP INDEX (name | ALL? nameList) indexOrder? ON objectName;

@@ -67,6 +67,26 @@ public:
     return fill({.range = source.range}, rowsOf(source));
   }
 
+  std::optional<CompiledStatement> tryRows(const Table &before, Table after, const std::vector<int32_t> &origins) {
+    for (Column &column : after.columns)
+      column.identity.reset();
+    target = Target::of(std::move(after), nodes);
+    const std::optional<QueryRows> rows = compiler.object(before, {}, context);
+    if (!rows)
+      return std::nullopt;
+    std::vector<ColumnValue> values;
+    for (size_t column = 0; column < origins.size(); ++column) {
+      if (origins[column] < 0)
+        continue;
+      const Checked value =
+          scope.checker.assign(rows->columns[origins[column]].value, target->table.columns[column].type, {});
+      if (!value)
+        return std::nullopt;
+      values.push_back({static_cast<uint16_t>(column), *value});
+    }
+    return inserting(insertedRows(rows->product, values, {}));
+  }
+
   std::optional<CompiledStatement> readView(Table &view) {
     const std::optional<QueryRows> rows = compiler.object(view, {}, context);
     if (!rows)
@@ -252,6 +272,11 @@ std::optional<CompiledStatement> compileFill(const Table &table, const ast::Quer
 std::optional<CompiledStatement> compileFill(const Table &table, const ast::ObjectName &source,
                                              const SemaContext &context) {
   return StatementCompiler(context).fillNew(table, source);
+}
+
+std::optional<CompiledStatement> compileTrial(const Table &before, Table after, const std::vector<int32_t> &origins,
+                                              const SemaContext &context) {
+  return StatementCompiler(context).tryRows(before, std::move(after), origins);
 }
 
 std::optional<CompiledStatement> compileView(Table &view, const SemaContext &context) {

@@ -28,6 +28,10 @@ std::optional<CompiledStatement> compileFill(const Table &table, const ast::Quer
 std::optional<CompiledStatement> compileFill(const Table &table, const ast::ObjectName &source,
                                              const SemaContext &context);
 
+/// The rows of `before` as `after` would take them: see `step::Alter`.
+std::optional<CompiledStatement> compileTrial(const Table &before, Table after, const std::vector<int32_t> &origins,
+                                              const SemaContext &context);
+
 /// The rows of a view, as an INSERT without a table. It sets the view's columns to what they are now.
 std::optional<CompiledStatement> compileView(Table &view, const SemaContext &context);
 

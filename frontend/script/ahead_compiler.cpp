@@ -37,6 +37,7 @@ public:
       : compiler(options), schema(options, diagnostics), checking(ahead.purpose == AheadPurpose::Check || syntaxTrees),
         hasSchema(!options.schemas.empty()), syntaxTrees(syntaxTrees), foresight(compiler, ahead, checking) {
     compiler.catalog.store = ahead.store;
+    compiler.context.unusable = &schema.unusable;
     compiler.setup.needsLogon = !checking;
     keep(diagnostics.take());
   }
@@ -153,6 +154,11 @@ private:
       result.schemaTables.push_back(std::move(table));
     }
     keep(reported.take());
+    if (!checking)
+      return;
+    for (const auto &[name, cause] : schema.unusable)
+      demote(result.diagnostics.emplace_back(cause).hint(
+          fmt::format("no job can use `{}`; other jobs are not affected", name.name)));
   }
 
   StepAction runFile(const ast::RunFile &command) {

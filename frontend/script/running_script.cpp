@@ -14,6 +14,7 @@ public:
   RunningScript(const ScriptOptions &options, AttachCode attachCode, std::function<void(const std::string &)> warn)
       : attachCode(std::move(attachCode)), warn(std::move(warn)), compiler(options),
         schema(options, compiler.diagnostics) {
+    compiler.context.unusable = &schema.unusable;
     // A faulty schema stops the job before its logon, where nothing is left behind. Only the store is not known yet.
     Diagnostics trial;
     schema.definitions(compiler.context.database, nullptr, trial);

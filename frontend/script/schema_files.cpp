@@ -1,7 +1,8 @@
 #include "frontend/script/schema_files.h"
 
+#include "frontend/script/definition_outline.h"
 #include "frontend/script/script_catalog.h"
-#include "frontend/script/sql_lowering.h"
+#include "frontend/script/step_compiler.h"
 #include "runtime/job/small_file.h"
 #include "runtime/support/text.h"
 
@@ -65,42 +66,59 @@ SchemaFiles::SchemaFiles(const ScriptOptions &options, Diagnostics &diagnostics)
   for (const ScriptFile &schema : options.schemas) {
     const ScriptOptions asScript{.script = {schema.name, withoutToolOutput(plainText(schema.bytes))}};
     File &file = files.emplace_back(File{std::make_unique<ScriptInput>(asScript, Grammar::Sql), {}});
-    while (std::optional<ParsedStatement> statement = file.input->next({}))
-      if (statement->tree)
-        file.statements.push_back(std::move(*statement->tree));
-    addDiagnostics(file.input->diagnostics.take(), diagnostics);
+    while (std::optional<ParsedStatement> statement = file.input->next({})) {
+      DefinitionOutline outline = outlineOf(statement->source.text);
+      Entry entry{std::move(statement->tree), std::move(outline.subject), file.input->diagnostics.take()};
+      if (entry.tree || !outline.mayBeUnsupported)
+        addDiagnostics(std::exchange(entry.faults, {}), diagnostics);
+      if (entry.tree || !entry.faults.empty())
+        file.entries.push_back(std::move(entry));
+    }
   }
 }
 
 std::vector<Table> SchemaFiles::definitions(const std::string &user, Catalog *store, Diagnostics &diagnostics) {
   ScriptCatalog catalog;
   catalog.store = store;
+  unusable.clear();
   std::vector<std::string> order;
+  const auto setAside = [&](const TableName &name, const std::vector<Diagnostic> &faults) {
+    catalog.own.erase(name.key());
+    if (std::ranges::find(unusable, name, &UnusableObject::name) == unusable.end())
+      unusable.push_back({name, *std::ranges::find(faults, Severity::Error, &Diagnostic::severity)});
+  };
   // A dump in the order of names has views before their tables. Those wait, as long as others make progress.
-  std::vector<std::pair<const ast::Statement *, SemaContext>> waiting;
-  const auto define = [&](const ast::Statement &statement, SemaContext &context, bool mayWait) {
-    context.diagnostics.setFallback(statement.range);
-    const StepAction action = lowerSql(statement, context).action;
+  std::vector<std::pair<const Entry *, SemaContext>> waiting;
+  const auto define = [&](const Entry &entry, SemaContext &context, bool mayWait) {
+    StepAction action;
+    std::vector<Diagnostic> reported = entry.faults;
+    if (entry.tree) {
+      context.diagnostics.setFallback(entry.tree->range);
+      action = lowerSql(*entry.tree, context).action;
+      reported = context.diagnostics.take();
+      if (mayWait && std::holds_alternative<ast::CreateView>(entry.tree->body) && lacksTable(reported))
+        return void(waiting.emplace_back(&entry, context));
+    }
+    if (entry.subject && hasError(reported))
+      return setAside(context.qualified(*entry.subject), reported);
     checkSchemaStep(action, catalog, context.diagnostics);
-    std::vector<Diagnostic> reported = context.diagnostics.take();
-    if (mayWait && std::holds_alternative<ast::CreateView>(statement.body) && lacksTable(reported))
-      return void(waiting.emplace_back(&statement, context));
     catalog.apply(action);
     if (const auto *create = std::get_if<step::Create>(&action))
       order.push_back(create->object.name.key());
     else if (const auto *rename = std::get_if<step::Rename>(&action))
       order.push_back(rename->to.key());
     addDiagnostics(std::move(reported), diagnostics);
+    addDiagnostics(context.diagnostics.take(), diagnostics);
   };
   for (const File &file : files) {
-    SemaContext context{catalog, file.input->diagnostics, rules, user};
-    for (const ast::Statement &statement : file.statements)
-      define(statement, context, true);
+    SemaContext context{catalog, file.input->diagnostics, rules, user, &unusable};
+    for (const Entry &entry : file.entries)
+      define(entry, context, true);
   }
   for (size_t before = SIZE_MAX; !waiting.empty();) {
     const bool progressed = waiting.size() < std::exchange(before, waiting.size());
-    for (auto &[statement, context] : std::exchange(waiting, {}))
-      define(*statement, context, progressed);
+    for (auto &[entry, context] : std::exchange(waiting, {}))
+      define(*entry, context, progressed);
   }
   std::vector<Table> tables;
   for (const std::string &key : order)

@@ -14,9 +14,9 @@ public:
   LoweredAction lower(const ast::Insert &insert) const { return compiled(insert); }
   LoweredAction lower(const ast::Update &update) const { return compiled(update); }
   LoweredAction lower(const ast::Delete &erase) const { return compiled(erase); }
-  LoweredAction lower(const ast::AlterTable &alter) const { return ifAny(alterTable(alter, context)); }
-  LoweredAction lower(const ast::CreateIndex &create) const { return ifAny(alterTable(create, context)); }
-  LoweredAction lower(const ast::DropIndex &drop) const { return ifAny(alterTable(drop, context)); }
+  LoweredAction lower(const ast::AlterTable &alter) const { return alterTable(alter, context); }
+  LoweredAction lower(const ast::CreateIndex &create) const { return alterTable(create, context); }
+  LoweredAction lower(const ast::DropIndex &drop) const { return alterTable(drop, context); }
   LoweredAction lower(const ast::DropObject &drop) const {
     return {step::Drop{drop.kind, context.qualified(drop.name)}};
   }
@@ -76,10 +76,6 @@ public:
   }
 
 private:
-  template <typename Action> static LoweredAction ifAny(std::optional<Action> action) {
-    return action ? LoweredAction{std::move(*action)} : LoweredAction{};
-  }
-
   template <typename Statement> LoweredAction compiled(const Statement &statement) const {
     std::optional<CompiledStatement> result = compileStatement(statement, context);
     return result ? LoweredAction{std::move(result->plan), std::move(result->module)} : LoweredAction{};

@@ -31,6 +31,23 @@ bool fastLoadAccepts(const ast::StatementBody &sql) {
          std::holds_alternative<ast::Delete>(sql);
 }
 
+/// The objects that a step looks for only when it runs.
+std::vector<TableName> namesLeftToStore(const StepAction &action) {
+  if (const auto *inert = std::get_if<step::InertSql>(&action))
+    return inert->needs;
+  if (const auto *release = std::get_if<step::ReleaseMload>(&action))
+    return release->tables;
+  if (const auto *drop = std::get_if<step::Drop>(&action))
+    return {drop->name};
+  if (const auto *rename = std::get_if<step::Rename>(&action))
+    return {rename->from, rename->to};
+  const auto *create = std::get_if<step::Create>(&action);
+  std::vector<TableName> names = create ? create->object.subjects : std::vector<TableName>();
+  if (create && !create->replace)
+    names.push_back(create->object.name);
+  return names;
+}
+
 LoweredAction actionOf(std::optional<CompiledTask> task) {
   return task ? LoweredAction{std::move(task->plan), std::move(task->module)} : LoweredAction{};
 }
@@ -57,6 +74,8 @@ CompiledStep StepCompiler::lower(const ParsedStatement &statement) {
     logon->password = source.password;
   Step step{input.sources.placeText(source.range), source.written, source.substituted, source.identity,
             std::move(lowered.action)};
+  if (const auto *logon = std::get_if<step::Logon>(&step.action); logon && logon->unsplit)
+    step.substituted = step.identity = step.written;
   if (setsPassword(statement))
     step.written = step.substituted = step.identity =
         fmt::format(".SET {} TO ;", statement.as<ast::SetVariable>()->variable.text);
@@ -114,7 +133,10 @@ LoweredAction StepCompiler::lowerStandaloneSql(const ast::Statement &tree) {
         .hint("its SQL is CREATE TABLE, DATABASE, DELETE, DROP TABLE, SET QUERY_BAND and the INSERT of a load");
   else if (requireSession()) {
     setup.choseDatabase |= std::holds_alternative<ast::SetDatabase>(tree.body);
-    return lowerSql(tree, context);
+    LoweredAction lowered = lowerSql(tree, context);
+    for (const TableName &name : namesLeftToStore(lowered.action))
+      context.refusesUnusable(name, tree.range);
+    return lowered;
   }
   return {};
 }
@@ -137,10 +159,15 @@ StepAction StepCompiler::lowerCommand(const ast::LogTable &command) {
 
 StepAction StepCompiler::lowerCommand(const ast::Logon &command) {
   setup.loggedOn = true;
-  // A variable that held the whole logon would bring the password into the user's name.
-  if (command.system.empty() && !placeholdersIn(command.user).empty())
-    context.refusesVariable(command.user, {}, "a logon without `system/`");
-  else if (!command.user.empty())
+  const std::vector<Placeholder> variables = placeholdersIn(command.user);
+  if (command.system.empty() && !variables.empty()) {
+    // The SET that spells such a logon would bring its password into the program.
+    for (const Placeholder &use : variables)
+      if (secretVariables.contains(upperCased(use.variable)))
+        diagnostics.variableNeeded({}, use.variable, "a logon that a SET gives with its password");
+    return step::Logon{.user = command.user, .unsplit = true};
+  }
+  if (!command.user.empty())
     context.database = command.user;
   return step::Logon{command.system, command.user};
 }

@@ -31,6 +31,8 @@ public:
 
   void apply(const ast::AlterTable &alter) {
     editor.setOptions(alter.options);
+    for (const ast::Name &constraint : alter.droppedConstraints)
+      dropConstraint(constraint);
     for (const ast::Name &column : alter.dropped)
       drop(column);
     for (const ast::ColumnRenaming &renaming : alter.renamed)
@@ -42,10 +44,8 @@ public:
         add(definition);
     }
     for (const ast::Constraint &constraint : alter.addedConstraints) {
-      if (constraint.kind == ast::Constraint::Kind::Check)
-        unsupported(constraint.range, "adding a CHECK to a table");
-      else
-        editor.addConstraint(constraint);
+      stricter |= constraint.kind == ast::Constraint::Kind::Check;
+      editor.addConstraint(constraint);
     }
   }
 
@@ -65,7 +65,17 @@ public:
                      ErrorCode::NoSuchObject);
   }
 
-  std::optional<step::Alter> finish() { return editor.failed() ? std::nullopt : std::optional(std::move(result)); }
+  LoweredAction finish() {
+    if (editor.failed())
+      return {};
+    if (!stricter)
+      return {std::move(result)};
+    std::optional<CompiledStatement> trial = compileTrial(result.before, result.after, result.origins, context);
+    if (!trial)
+      return {};
+    result.trial = std::move(trial->plan);
+    return {std::move(result), std::move(trial->module)};
+  }
 
 private:
   Table &table() { return result.after; }
@@ -110,6 +120,31 @@ private:
     result.origins.erase(result.origins.begin() + *column);
   }
 
+  /// Without a name, every unnamed CHECK that is not on a column.
+  void dropConstraint(const ast::Name &name) {
+    std::vector<std::string> &checks = table().checks;
+    std::vector<CheckLabel> &labels = table().checkLabels;
+    if (labels.size() != checks.size())
+      return unsupported(name.range, "dropping a constraint of a table that was stored without their names");
+    const bool named = !name.text.empty();
+    size_t dropped = std::erase_if(table().secondaryIndexes, [&](const Index &index) {
+      return named && index.unique && sameName(index.name, name.text);
+    });
+    for (auto at = std::ssize(checks); at-- > 0;)
+      if (sameName(labels[at].name, name.text) && (named || !labels[at].onColumn)) {
+        checks.erase(checks.begin() + at);
+        labels.erase(labels.begin() + at);
+        ++dropped;
+      }
+    if (dropped != 0)
+      return;
+    if (named && (!table().references.empty() || sameName(table().primaryIndex.name, name.text)))
+      unsupported(name.range, "dropping a foreign key, or the key that is the primary index");
+    else
+      context.refuse(name.range, fmt::format("`{}` has no such constraint", table().name.text()),
+                     ErrorCode::NoSuchObject);
+  }
+
   void rename(const ast::ColumnRenaming &renaming) {
     const std::optional<uint16_t> column = editor.position(renaming.from);
     if (!column)
@@ -127,11 +162,9 @@ private:
     if (editor.failed())
       return;
     if (!keepsStoredValues(column.type, changed.type) || changed.identity != column.identity)
-      unsupported(definition.name.range, "changing a column's type, but for a longer VARCHAR or VARBYTE");
-    else if (changed.notNull && !column.notNull)
-      unsupported(definition.name.range, "making a column NOT NULL");
-    else
-      column = std::move(changed);
+      return unsupported(definition.name.range, "changing a column's type, but for a longer VARCHAR or VARBYTE");
+    stricter |= changed.notNull && !column.notNull;
+    column = std::move(changed);
   }
 
   void add(const ast::ColumnDefinition &definition) {
@@ -151,17 +184,17 @@ private:
   step::Alter result;
   TableEditor editor;
   const SemaContext &context;
+  bool stricter = false; ///< a row that the table has may not fit any more
 };
 
 template <typename Statement>
-std::optional<step::Alter> altered(const ast::ObjectName &name, const Statement &statement,
-                                   const SemaContext &context) {
+LoweredAction altered(const ast::ObjectName &name, const Statement &statement, const SemaContext &context) {
   const std::optional<Table> table = context.findTable(name);
   if (!table)
-    return std::nullopt;
+    return {};
   if (table->kind != ObjectKind::Table) {
     context.refuse(name.range, fmt::format("`{}` is a view, not a table", table->name.text()), ErrorCode::NoSuchObject);
-    return std::nullopt;
+    return {};
   }
   TableAlteration alteration(*table, context);
   alteration.apply(statement);
@@ -170,15 +203,15 @@ std::optional<step::Alter> altered(const ast::ObjectName &name, const Statement 
 
 } // namespace
 
-std::optional<step::Alter> alterTable(const ast::AlterTable &alter, const SemaContext &context) {
+LoweredAction alterTable(const ast::AlterTable &alter, const SemaContext &context) {
   return altered(alter.name, alter, context);
 }
 
-std::optional<step::Alter> alterTable(const ast::CreateIndex &create, const SemaContext &context) {
+LoweredAction alterTable(const ast::CreateIndex &create, const SemaContext &context) {
   return altered(create.table, create, context);
 }
 
-std::optional<step::Alter> alterTable(const ast::DropIndex &drop, const SemaContext &context) {
+LoweredAction alterTable(const ast::DropIndex &drop, const SemaContext &context) {
   return altered(drop.table, drop, context);
 }
 

@@ -287,8 +287,10 @@ void TableEditor::addSecondaryIndex(Index index, SourceRange range) {
 
 void TableEditor::addConstraint(const ast::Constraint &constraint) {
   if (constraint.kind == ast::Constraint::Kind::Check) {
-    if (checkConstraint(table, constraint.condition.tree, context))
+    if (checkConstraint(table, constraint.condition.tree, context)) {
       table.checks.push_back(constraint.condition.sql);
+      table.checkLabels.push_back({constraint.name.text, !constraint.columns.empty()});
+    }
     return;
   }
   if (failed())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/query/statement_compiler.h"
+#include "frontend/script/sql_lowering.h"
 #include "frontend/sema/context.h"
 #include "frontend/syntax/ast_ddl.h"
 #include "runtime/plan/step.h"
@@ -11,9 +12,9 @@ namespace mloadc {
 std::optional<Table> defineTable(const ast::CreateTable &create, const SemaContext &context);
 std::optional<Table> defineView(const ast::CreateView &create, const SemaContext &context);
 
-std::optional<step::Alter> alterTable(const ast::AlterTable &alter, const SemaContext &context);
-std::optional<step::Alter> alterTable(const ast::CreateIndex &create, const SemaContext &context);
-std::optional<step::Alter> alterTable(const ast::DropIndex &drop, const SemaContext &context);
+LoweredAction alterTable(const ast::AlterTable &alter, const SemaContext &context);
+LoweredAction alterTable(const ast::CreateIndex &create, const SemaContext &context);
+LoweredAction alterTable(const ast::DropIndex &drop, const SemaContext &context);
 
 /// The parts that creating and altering share. It reports each fault and goes on.
 class TableEditor {

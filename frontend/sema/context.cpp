@@ -3,8 +3,11 @@
 #include "frontend/ir/printer.h"
 #include "frontend/syntax/characters.h"
 #include "runtime/plan/template.h"
+#include "runtime/support/text.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace mloadc {
 
@@ -21,7 +24,7 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
     refuse(name.range, fmt::format("`{}` is neither a table nor a view", wanted.text()), ErrorCode::NoSuchObject);
     return std::nullopt;
   }
-  if (refusesVariable(name.database + name.name, name.range, "a table's name"))
+  if (refusesUnusable(wanted, name.range) || refusesVariable(name.database + name.name, name.range, "a table's name"))
     return std::nullopt;
 
   // These exist on every Teradata system, so a job must not go on as if the statement had failed there too.
@@ -42,6 +45,20 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
 
 Diagnostic &SemaContext::refuse(SourceRange range, std::string message, ErrorCode code) const {
   return diagnostics.error(range, std::move(message)).refusedAs(code);
+}
+
+bool SemaContext::refusesUnusable(const TableName &name, SourceRange range) const {
+  if (!unusable)
+    return false;
+  const auto object = std::ranges::find_if(*unusable, [&](const UnusableObject &other) {
+    return sameName(other.name.name, name.name) &&
+           (other.name == name || !placeholdersIn(other.name.database + name.database).empty());
+  });
+  if (object == unusable->end() || catalog.findTable(name))
+    return false;
+  diagnostics.error(range, fmt::format("`{}` cannot be used because of its definition at {}: {}",
+                                       ir::readable(name.text()), object->cause.place.text(), object->cause.message));
+  return true;
 }
 
 bool SemaContext::refusesBuiltin(std::string_view name, SourceRange range) const {

@@ -16,11 +16,18 @@
 
 namespace mloadc {
 
+/// An object of a schema file whose definition mloadc cannot take.
+struct UnusableObject {
+  TableName name;
+  Diagnostic cause;
+};
+
 struct SemaContext {
   Catalog &catalog;
   Diagnostics &diagnostics;
   DataRules rules;
   std::string database; ///< the default one
+  const std::vector<UnusableObject> *unusable = nullptr;
 
   TableName qualified(const ast::ObjectName &name) const;
   /// A table or a view. Reports one that is missing, or that is another kind of object.
@@ -28,6 +35,8 @@ struct SemaContext {
 
   /// Reports what Teradata's database, rather than its utility, would refuse: the return code is 12.
   Diagnostic &refuse(SourceRange range, std::string message, ErrorCode code = ErrorCode::None) const;
+  /// Reports the object, and gives true, if it is unusable and the catalog has nothing in its place.
+  bool refusesUnusable(const TableName &name, SourceRange range) const;
   /// Reports `text`, and gives true, if it holds a variable that is left to run time. `role` is what the text is.
   bool refusesVariable(std::string_view text, SourceRange range, std::string_view role) const;
   /// For a name that is no column: reports it, and gives true, if Teradata gives it a value and mloadc does not.

@@ -85,6 +85,7 @@ struct AlterTable {
   std::vector<ColumnDefinition> added; ///< or changed, if the table has the column
   std::vector<Constraint> addedConstraints;
   std::vector<Name> dropped;
+  std::vector<Name> droppedConstraints; ///< an empty name for DROP CHECK
   std::vector<ColumnRenaming> renamed;
 };
 

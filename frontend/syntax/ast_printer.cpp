@@ -60,7 +60,7 @@ private:
 
   void put(Label label, const Name &name) { put(label, name.text); }
   void put(Label label, const ObjectName &name) { put(label, TableName{name.database, name.name}.text()); }
-  void put(Label label, const Count &count) { put(label, count.value); }
+  void put(Label label, const Count &count) { put(label, count.text()); }
   void put(Label label, const KeptExpression &kept) { put(label, kept.sql); }
   void put(Label label, const IgnoredColumns &ignored) {
     put(label, ignored.first == 0 ? "" : fmt::format("{} to {}", ignored.first, ignored.last));
@@ -142,7 +142,7 @@ private:
   NODE(CreateTable, M(name) M(multiset) M(options) M(columns) M(constraints) M(indexes) M(partitioning)
                     M(columnPartitioned) M(asTable) M(asQuery) M(withData))
   NODE(ColumnRenaming, M(from) M(to))
-  NODE(AlterTable, M(name) M(options) M(added) M(addedConstraints) M(dropped) M(renamed))
+  NODE(AlterTable, M(name) M(options) M(added) M(addedConstraints) M(dropped) M(droppedConstraints) M(renamed))
   NODE(CreateIndex, M(table) M(indexes))
   NODE(DropIndex, M(table) M(index))
   NODE(CreateView, M(name) M(replace) M(columns) M(query))

@@ -10,6 +10,9 @@ namespace mloadc::ast {
 struct Count {
   uint64_t value = 0;
   SourceRange range;
+  std::string late = {}; ///< in place of the value, a spelling that holds a placeholder
+
+  std::string text() const { return late.empty() ? std::to_string(value) : late; }
 };
 
 /// Options of BEGIN, as written. In FastLoad each is also a command.
@@ -152,6 +155,7 @@ struct Define {
 struct RecordRange {
   uint64_t first = 1;
   uint64_t last = UINT64_MAX;
+  std::vector<WrittenNumber> lateNumbers = {}; ///< in place of both, if one holds a placeholder
 };
 
 struct HelpTable {

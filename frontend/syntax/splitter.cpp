@@ -23,15 +23,17 @@ public:
   RawStatement split() {
     const bool raw = head().takesRawText(), inCommand = head().isCommand();
     const bool holdsStatements = isOneOf(head().first, "CREATE REPLACE") && isOneOf(head().second, "MACRO TRIGGER");
-    long parentheses = 0;
+    const bool holdsBlocks = isOneOf(head().first, "CREATE REPLACE") && isOneOf(head().second, "PROCEDURE TRIGGER");
+    long parentheses = 0, blocks = 0;
     for (size_t at = statement.body.begin; at < text.size();) {
-      if (text[at] == ';' && (!holdsStatements || parentheses <= 0))
+      if (text[at] == ';' && (!holdsStatements || parentheses <= 0) && blocks <= 0)
         return endAt(at + 1);
       if (text[at] == '\n' && closedByLineEnd(at))
         return endAt(at);
       if (text[at] == '\n' && (dottedCommandAfter(at) || (head().holdsSecret() && strayLineAfter(at))))
         return unterminated(at);
       parentheses += (text[at] == '(') - (text[at] == ')');
+      blocks += holdsBlocks ? blocksOpenedAt(at) : 0;
       const Enclosure enclosure = raw ? rawEnclosureAt(at) : enclosureAt(text, at, inCommand);
       if (!enclosure.closed && enclosure.kind == Enclosure::Kind::Comment)
         return failAt(SplitFault::OpenComment, at, text.size());
@@ -48,6 +50,24 @@ public:
 private:
   const StatementHead &head() const { return statement.head; }
   bool endsAtLineEnd() const { return fastLoad && head().dotted && head().first != "INSERT"; }
+
+  /// 1 where BEGIN or CASE opens a block of a routine, and -1 at its END.
+  int blocksOpenedAt(size_t at) {
+    if (at < passedUntil || !isNameCharacter(text[at]) ||
+        (at > 0 && (isNameCharacter(text[at - 1]) || text[at - 1] == '.')))
+      return 0;
+    const std::string_view word = wordAt(text, at);
+    const size_t after = skipBlanksAndComments(text, at + word.size());
+    const std::string_view next = wordAt(text, after);
+    if (sameName(word, "CASE"))
+      return 1;
+    if (!isOneOf(word, "BEGIN END") || text.substr(after, 1) == "(" || sameName(next, "TRANSACTION"))
+      return 0;
+    if (sameName(word, "BEGIN"))
+      return 1;
+    passedUntil = after + next.size();
+    return isOneOf(next, "IF WHILE LOOP FOR REPEAT") ? 0 : -1;
+  }
 
   /// Passes a run of blanks at once, but for its last line end, so that empty lines are not looked at again.
   size_t skipToLastLineEnd(size_t at) const {
@@ -127,6 +147,7 @@ private:
   bool fastLoad;
   RawStatement statement;
   size_t continuesAt = 0;
+  size_t passedUntil = 0; ///< the word after END opens nothing
 };
 
 } // namespace

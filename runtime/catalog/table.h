@@ -55,6 +55,14 @@ struct Reference {
   bool enforced = true; ///< not WITH NO CHECK OPTION
 };
 
+/// How ALTER TABLE tells one CHECK from another.
+struct CheckLabel {
+  std::string name;
+  bool onColumn = false;
+
+  bool operator==(const CheckLabel &) const = default;
+};
+
 /// Stored in the dictionary: add at the end. Triggers and join and hash indexes are only recorded.
 enum class ObjectKind : uint8_t { Table, View, Macro, Trigger, JoinIndex, HashIndex };
 enum class TableRole : uint8_t { User, Work, Error, Log, Journal };
@@ -69,6 +77,7 @@ struct Table {
   Index primaryIndex; ///< no columns for NO PRIMARY INDEX
   std::vector<Index> secondaryIndexes;
   std::vector<std::string> checks;
+  std::vector<CheckLabel> checkLabels;       ///< of the last checks: a store may have older ones without
   std::vector<std::string> partitioning;     ///< an expression for each level
   std::vector<uint16_t> partitioningColumns; ///< those that they name
   bool columnPartitioned = false;

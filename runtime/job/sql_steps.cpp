@@ -1,6 +1,7 @@
 #include "runtime/job/sql_steps.h"
 
 #include "runtime/job/unfinished_jobs.h"
+#include "runtime/query/execution.h"
 #include "runtime/query/run_statement.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
@@ -177,6 +178,11 @@ void SqlRunner::run(const step::Alter &alter) {
         throw DatabaseError(ErrorCode::SqlNullForNotNull,
                             fmt::format("The new column {} is NOT NULL and has no default, but {} has rows.",
                                         column.name, current.name.text()));
+    }
+    if (alter.trial) {
+      Execution trial(*alter.trial, store, session, nullptr, resources.memoryBytes / 4);
+      trial.target = &after;
+      trial.runner(alter.trial->changes).run([] { return true; });
     }
     const std::unique_ptr<Transaction> transaction = store.begin();
     transaction->alterTable(after, alter.added);

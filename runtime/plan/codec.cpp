@@ -62,6 +62,8 @@ static void members(Archive &archive, Reference &reference) {
   archive("columns", reference.columns)("parent", reference.parent)("enforced", reference.enforced);
 }
 
+static void members(Archive &archive, CheckLabel &label) { archive("name", label.name)("onColumn", label.onColumn); }
+
 void members(Archive &archive, Table &table) {
   archive("name", table.name)("id", table.id)("kind", table.kind)("role", table.role)("columns", table.columns)
       ("multiset", table.multiset)("primaryIndex", table.primaryIndex)("secondaryIndexes", table.secondaryIndexes)
@@ -69,7 +71,8 @@ void members(Archive &archive, Table &table) {
       ("columnPartitioned", table.columnPartitioned)("references", table.references)("fallback", table.fallback)
       ("beforeImages", table.beforeImages)("afterImages", table.afterImages)("journal", table.journal)
       ("blockBytes", table.blockBytes)("definitionSql", table.definitionSql, ScriptText)
-      ("definitionDatabase", table.definitionDatabase)("subjects", table.subjects);
+      ("definitionDatabase", table.definitionDatabase)("subjects", table.subjects)
+      .sparse("checkLabels", table.checkLabels);
 }
 
 static void members(Archive &archive, Parameter &parameter) {
@@ -92,13 +95,15 @@ static void members(Archive &archive, InmodSpec &inmod) {
   archive("module", inmod.module)("parameters", inmod.parameters, ScriptText)("fastLoadStyle", inmod.fastLoadStyle);
 }
 
+static void members(Archive &archive, WrittenNumber &number) { archive("option", number.option)("text", number.text); }
+
 static void members(Archive &archive, InputSpec &input) {
   archive("file", input.file)("inmod", input.inmod)("format", input.format)("formatGiven", input.formatGiven)
       ("firstRecord", input.firstRecord)("lastRecord", input.lastRecord)("fields", input.fields)
       ("indicators", input.indicators)("continueIf", input.continueIf)("delimiter", input.delimiter)
       ("quote", input.quote)("openQuote", input.openQuote)("closeQuote", input.closeQuote)("trim", input.trim)
       ("trimmed", input.trimmed)("noStop", input.noStop)("displayErrors", input.displayErrors)
-      ("errorFile", input.errorFile);
+      ("errorFile", input.errorFile).sparse("lateNumbers", input.lateNumbers);
 }
 
 void members(Archive &archive, TargetPlan &target) {
@@ -132,7 +137,8 @@ static void members(Archive &archive, TaskOptions &options) {
       ("tableWaitHours", options.tableWaitHours)("ampCheck", options.ampCheck)("notify", options.notify)
       ("pauseAfterImports", options.pauseAfterImports)("endLoading", options.endLoading)
       ("keepEmptyErrorTables", options.keepEmptyErrorTables)("appendErrors", options.appendErrors)
-      ("statementsPerMinute", options.statementsPerMinute)("latencySeconds", options.latencySeconds);
+      ("statementsPerMinute", options.statementsPerMinute)("latencySeconds", options.latencySeconds)
+      .sparse("lateNumbers", options.lateNumbers);
 }
 
 static void members(Archive &archive, TaskSource &source) {

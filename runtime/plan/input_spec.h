@@ -1,6 +1,7 @@
 // Where an import's records come from, and how they are framed.
 #pragma once
 
+#include "runtime/plan/written_number.h"
 #include "runtime/values/type.h"
 
 #include <cstdint>
@@ -54,6 +55,8 @@ struct InputSpec {
   bool noStop = false;
   bool displayErrors = false;
   std::string errorFile; ///< EFILE; empty for standard error
+
+  std::vector<WrittenNumber> lateNumbers; ///< FROM, FOR and THRU, if one of them holds a placeholder
 };
 
 } // namespace mloadc

@@ -9,6 +9,8 @@ KernelSet *kernelsOf(Step &step) {
     return &statement->kernels;
   if (auto *create = std::get_if<step::Create>(&step.action); create && create->fill)
     return &create->fill->kernels;
+  if (auto *alter = std::get_if<step::Alter>(&step.action); alter && alter->trial)
+    return &alter->trial->kernels;
   return nullptr;
 }
 

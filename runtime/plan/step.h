@@ -46,6 +46,7 @@ struct Logon {
   std::string system;
   std::string user;
   std::string password; ///< never encoded
+  bool unsplit = false; ///< in a built program, `user` holds a variable that may give the system and password too
 };
 /// A RUN FILE that a built program reads when it runs. It may hold only logon commands.
 struct LogonFile {
@@ -125,6 +126,8 @@ struct Alter {
   Table after;
   std::vector<int32_t> origins; ///< for each column of `after`, its position in `before`, or -1 if it is new
   std::vector<Constant> added;  ///< what existing rows get in each new column
+  /// Where `after` is stricter: it makes each row anew, writes none, and fails at one that no longer fits.
+  std::optional<StatementPlan> trial = {};
 };
 struct ReleaseMload {
   std::vector<TableName> tables;

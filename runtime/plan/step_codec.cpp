@@ -23,7 +23,9 @@ namespace step {
 // clang-format off
 static void members(Archive &, Declaration &) {}
 static void members(Archive &archive, LogTable &step) { archive("table", step.table); }
-static void members(Archive &archive, Logon &step) { archive("system", step.system)("user", step.user); }
+static void members(Archive &archive, Logon &step) {
+  archive("system", step.system)("user", step.user)("unsplit", step.unsplit);
+}
 static void members(Archive &archive, LogonFile &step) { archive("file", step.file)("ignored", step.ignored); }
 static void members(Archive &archive, Logoff &step) { archive("code", step.code); }
 static void members(Archive &archive, Set &step) { archive("variable", step.variable)("value", step.value); }
@@ -53,7 +55,8 @@ static void members(Archive &archive, DropDatabase &step) {
 }
 static void members(Archive &archive, Rename &step) { archive("from", step.from)("to", step.to); }
 static void members(Archive &archive, Alter &step) {
-  archive("before", step.before)("after", step.after)("origins", step.origins)("added", step.added);
+  archive("before", step.before)("after", step.after)("origins", step.origins)("added", step.added)
+      ("trial", step.trial);
 }
 static void members(Archive &archive, ReleaseMload &step) { archive("tables", step.tables)("inApply", step.inApply); }
 static void members(Archive &archive, Failure &step) {

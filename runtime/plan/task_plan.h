@@ -81,6 +81,7 @@ struct TaskOptions {
   bool appendErrors = false;                 ///< TPump's APPEND
   uint64_t statementsPerMinute = 0;          ///< TPump's RATE; 0 for no limit
   unsigned latencySeconds = 0;               ///< TPump's LATENCY; 0 for the default
+  std::vector<WrittenNumber> lateNumbers;    ///< in order, from the first that holds a placeholder
 };
 
 /// All that the compiler needs, besides the tables, to compile a task again.

@@ -1,6 +1,8 @@
 #include "runtime/program/program_source.h"
 
+#include "runtime/job/logon_file.h"
 #include "runtime/plan/codec.h"
+#include "runtime/plan/task_numbers.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/text.h"
 
@@ -45,6 +47,10 @@ Step ProgramSource::instantiate(const ProgramStep &step) const {
   Step decoded = decodeStep(step.encoded, jobVariables);
   if (KernelSet *set = kernelsOf(decoded))
     set->code = std::make_shared<LinkedCode>(std::span(kernels + step.firstKernel, step.kernelCount));
+  if (auto *task = std::get_if<TaskPlan>(&decoded.action))
+    settleLateNumbers(*task);
+  if (auto *logon = std::get_if<step::Logon>(&decoded.action); logon && logon->unsplit)
+    *logon = parseLogonString(logon->user);
   return decoded;
 }
 

@@ -33,7 +33,8 @@ void requireDefinition(const StatementPlan &plan, const Table &found) {
 
 Execution::Execution(const StatementPlan &plan, Store &store, const SessionValues &session, StatementWriter *writer,
                      uint64_t memoryBytes)
-    : plan(plan), slots(plan.slots.size()), writer(writer), runners(plan.relations.size()) {
+    : plan(plan), slots(plan.slots.size()), target(writer ? &writer->table() : nullptr), writer(writer),
+      runners(plan.relations.size()) {
   if (writer)
     requireDefinition(plan, writer->table());
   uint64_t expectedBytes = 0;
@@ -106,7 +107,7 @@ const Value *Calculator::compute() {
   const ErrorCode code = failure == ErrorCode::NullForNotNull ? ErrorCode::SqlNullForNotNull : sqlTwin(failure);
   if (context.failedColumn == noColumn)
     throw DatabaseError(code, std::string(describe(code)));
-  const Table &table = execution.writer->table();
+  const Table &table = *execution.target;
   throw DatabaseError(
       code, fmt::format("{}: {}.{}", describe(code), table.name.name, table.columns.at(context.failedColumn).name));
 }

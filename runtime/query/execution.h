@@ -54,6 +54,7 @@ public:
 
   const StatementPlan &plan;
   std::vector<Value> slots;
+  const Table *target; ///< the one that new rows are for: the writer's, if there is one
 
 private:
   friend class Calculator;

@@ -133,6 +133,7 @@ private:
     import.input.inmod = input.inmod;
     import.input.firstRecord = range.first;
     import.input.lastRecord = range.last;
+    import.input.lateNumbers = range.lateNumbers;
     load->labels.push_back({.statements = {insert}});
     load->imports.push_back(std::move(import));
     fieldsWereUsed = true;
@@ -169,6 +170,8 @@ private:
     loadText.clear();
     settingsText += std::exchange(laterSettingsText, {});
     options.checkpointRecords = 0;
+    std::erase_if(options.lateNumbers,
+                  [](const auto &late) { return late.option == WrittenNumber::Option::Checkpoint; });
     options.keepEmptyErrorTables = false;
     options.notify = {};
     return compiled;

@@ -1,46 +1,20 @@
 #include "frontend/sema/load/declaration.h"
+#include "runtime/plan/task_numbers.h"
+#include "runtime/plan/template.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
 
-#include <climits>
-
 namespace mloadc {
 namespace {
 
-/// A MultiLoad CHECKPOINT below this counts minutes.
-constexpr uint64_t leastCheckpointRecords = 60;
-
-void setWithin(unsigned &option, const std::optional<ast::Count> &count, unsigned least, unsigned most,
-               std::string_view name, const SemaContext &context) {
-  if (!count)
-    return;
-  if (count->value >= least && count->value <= most)
-    option = static_cast<unsigned>(count->value);
-  else
-    context.diagnostics.error(count->range, fmt::format("{} must be from {} to {}", name, least, most));
-}
-
-void setCheckpoint(TaskOptions &options, const ast::Count &rate, TaskKind kind, const SemaContext &context) {
-  options.checkpointMinutes = 0;
-  options.checkpointRecords = 0;
-  if (kind == TaskKind::FastLoad || (kind != TaskKind::TPump && rate.value >= leastCheckpointRecords))
-    options.checkpointRecords = rate.value;
-  else
-    setWithin(options.checkpointMinutes, rate, 0, INT_MAX, "CHECKPOINT", context);
-}
-
-void setSessions(TaskOptions &options, const ast::LoadSettings &settings, TaskKind kind, const SemaContext &context) {
+bool ignoresSessions(const ast::LoadSettings &settings, TaskKind kind, const SemaContext &context) {
   for (const std::optional<ast::Count> &count : {settings.maxSessions, settings.minSessions})
-    if (kind == TaskKind::FastLoad && count && count->value == 0) {
+    if (kind == TaskKind::FastLoad && count && count->text() == "0") {
       context.diagnostics.warning(count->range, "FDL4867 SESSIONS must be above 0, so this command is ignored");
-      return;
+      return true;
     }
-  options.maxSessions = 0;
-  options.minSessions = 1;
-  setWithin(options.maxSessions, settings.maxSessions, 1, INT_MAX, "SESSIONS", context);
-  setWithin(options.minSessions, settings.minSessions, 1, options.maxSessions != 0 ? options.maxSessions : INT_MAX,
-            "the least number of SESSIONS", context);
+  return false;
 }
 
 } // namespace
@@ -52,19 +26,37 @@ TaskOptions defaultOptions(TaskKind kind) {
 }
 
 void applySettings(TaskOptions &options, const ast::LoadSettings &settings, TaskKind kind, const SemaContext &context) {
-  if (settings.errorLimit)
-    options.errorLimit = settings.errorLimit->value;
-  setWithin(options.errorPercent, settings.errorPercent, 1, 100, "ERRLIMIT's percentage", context);
-  if (settings.checkpoint)
-    setCheckpoint(options, *settings.checkpoint, kind, context);
-  if (settings.sessionsGiven || settings.maxSessions)
-    setSessions(options, settings, kind, context);
-  setWithin(options.tenacityHours, settings.tenacity, 0, INT_MAX, "TENACITY", context);
-  setWithin(options.sleepMinutes, settings.sleep, 1, INT_MAX, "SLEEP", context);
-  setWithin(options.tableWaitHours, settings.tableWait, 0, INT_MAX, "TABLEWAIT", context);
-  setWithin(options.latencySeconds, settings.latency, 0, INT_MAX, "LATENCY", context);
-  if (settings.rate)
-    options.statementsPerMinute = settings.rate->value;
+  using enum WrittenNumber::Option;
+  const auto setText = [&](const WrittenNumber &number, SourceRange range) {
+    const bool late = !placeholdersIn(number.text).empty();
+    if (late || !options.lateNumbers.empty())
+      options.lateNumbers.push_back(number);
+    try {
+      if (!late)
+        setOption(options, kind, number);
+    } catch (const JobError &error) {
+      context.diagnostics.error(range, error.what());
+    }
+  };
+  const auto set = [&](WrittenNumber::Option option, const std::optional<ast::Count> &count) {
+    if (count)
+      setText({option, count->text()}, count->range);
+  };
+  set(ErrorLimit, settings.errorLimit);
+  set(ErrorPercent, settings.errorPercent);
+  set(Checkpoint, settings.checkpoint);
+  if (settings.sessionsGiven && !ignoresSessions(settings, kind, context)) {
+    if (!settings.maxSessions)
+      setText({MaxSessions, "*"}, {});
+    set(MaxSessions, settings.maxSessions);
+    set(MinSessions, settings.minSessions);
+  }
+  set(Tenacity, settings.tenacity);
+  set(Sleep, settings.sleep);
+  set(TableWait, settings.tableWait);
+  set(Latency, settings.latency);
+  set(Rate, settings.rate);
+  set(Pack, settings.pack);
   options.ampCheck = settings.ampCheck.value_or(options.ampCheck);
   options.notify = settings.notify.value_or(options.notify);
   options.keepEmptyErrorTables = options.keepEmptyErrorTables || settings.noDrop;

@@ -280,9 +280,10 @@ private:
     input.inmod->fastLoadStyle = true;
     if (!input.file.empty())
       error(range, "USING (FDLINMOD) cannot be combined with INFILE");
-    if (kind() == TaskKind::Delete || (input.firstRecord == 1 && input.lastRecord == UINT64_MAX))
+    if (kind() == TaskKind::Delete ||
+        (input.firstRecord == 1 && input.lastRecord == UINT64_MAX && input.lateNumbers.empty()))
       return;
-    if (const std::optional<ast::Count> &rate = task->load.begin.settings.checkpoint; rate && rate->value != 0)
+    if (const std::optional<ast::Count> &rate = task->load.begin.settings.checkpoint; rate && rate->text() != "0")
       error(range, "USING (FDLINMOD) with FROM, FOR or THRU needs CHECKPOINT 0");
     task->load.options.checkpointMinutes = 0;
   }

@@ -209,6 +209,10 @@ ast::StatementBody TreeBuilder::alterTable(G::AlterTableContext *tree) {
   for (G::AlterationContext *change : tree->alteration()) {
     if (change->tableOption())
       addTableOption(alter.options, change->tableOption());
+    else if (change->constraintName)
+      alter.droppedConstraints.push_back(name(change->constraintName));
+    else if (change->CHECK())
+      alter.droppedConstraints.push_back({"", range(change)});
     else if (change->DROP())
       alter.dropped.push_back(name(change->name(0)));
     else if (change->RENAME())

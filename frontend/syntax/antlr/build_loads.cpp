@@ -4,6 +4,7 @@
 #include "frontend/syntax/characters.h"
 #include "frontend/syntax/source_map.h"
 #include "runtime/job/small_file.h"
+#include "runtime/plan/task_numbers.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
@@ -266,21 +267,30 @@ ast::AccessModule TreeBuilder::accessModule(G::AccessModuleContext *tree) const 
 }
 
 void TreeBuilder::setRecordRange(InputSpec &input, const std::vector<G::ImportOptionContext *> &options) const {
+  ast::Count first{1};
   G::ImportOptionContext *limit = nullptr;
   for (G::ImportOptionContext *option : options) {
     if (!option->Digits())
       continue;
-    if (count(option->Digits()).value == 0)
+    if (count(option->Digits()).text() == "0")
       throw SyntaxError{range(option), "records count from 1"};
     if (option->FROM())
-      input.firstRecord = count(option->Digits()).value;
+      first = count(option->Digits());
     else if (std::exchange(limit, option))
       throw SyntaxError{range(option), "expected FOR or THRU, but not both"};
   }
+  using enum WrittenNumber::Option;
+  std::vector<WrittenNumber> bounds{{From, first.text()}};
   if (limit)
-    input.lastRecord = count(limit->Digits()).value + (limit->FOR() ? input.firstRecord - 1 : 0);
-  if (input.lastRecord < input.firstRecord)
+    bounds.push_back({limit->FOR() ? For : Thru, count(limit->Digits()).text()});
+  if (!placeholdersIn(bounds.front().text + bounds.back().text).empty()) {
+    input.lateNumbers = std::move(bounds);
+    return;
+  }
+  if (limit && !limit->FOR() && count(limit->Digits()).value < first.value)
     throw SyntaxError{range(limit), "the last record comes before the first"};
+  for (const WrittenNumber &bound : bounds)
+    setRecordBound(input, bound);
 }
 
 ast::Import TreeBuilder::importCommand(G::ImportCommandContext *tree) {
@@ -364,8 +374,15 @@ ast::Define TreeBuilder::define(G::DefineContext *tree) {
 }
 
 ast::RecordRange TreeBuilder::recordRange(G::RecordRangeContext *tree) const {
-  const ast::RecordRange records{tree->first ? count(tree->first).value : 1,
-                                 tree->last ? count(tree->last).value : UINT64_MAX};
+  const ast::Count first = tree->first ? count(tree->first) : ast::Count{1};
+  const ast::Count last = tree->last ? count(tree->last) : ast::Count{UINT64_MAX};
+  if (!first.late.empty() || !last.late.empty()) {
+    ast::RecordRange late{.lateNumbers = {{WrittenNumber::Option::From, first.text()}}};
+    if (tree->last)
+      late.lateNumbers.push_back({WrittenNumber::Option::Thru, last.text()});
+    return late;
+  }
+  ast::RecordRange records{first.value, last.value};
   if (records.first == 0 || records.last < records.first)
     throw SyntaxError{range(tree), "expected record numbers that count from 1, the lower one first"};
   return records;

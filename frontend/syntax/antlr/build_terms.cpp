@@ -135,7 +135,9 @@ std::string TreeBuilder::text(const Token *token) const {
 ast::Count TreeBuilder::count(const Token *digits, uint64_t most) const {
   const std::string_view spelling = lexer.spelling(digits);
   ast::Count result{.range = lexer.rangeOf(digits)};
-  if (std::from_chars(spelling.begin(), spelling.end(), result.value).ec != std::errc() || result.value > most)
+  if (!placeholdersIn(spelling).empty())
+    result.late = spelling;
+  else if (std::from_chars(spelling.begin(), spelling.end(), result.value).ec != std::errc() || result.value > most)
     throw SyntaxError{result.range, fmt::format("this number is too large: at most {} can stand here", most)};
   return result;
 }

@@ -1,6 +1,7 @@
 #include "frontend/syntax/antlr/tokens.h"
 
 #include "frontend/syntax/characters.h"
+#include "runtime/plan/template.h"
 #include "runtime/support/text.h"
 #include "runtime/values/charset.h"
 
@@ -117,6 +118,8 @@ std::unique_ptr<Token> StatementLexer::nextToken() {
 size_t StatementLexer::typeOfWord(std::string_view word, std::string_view following) const {
   if (following.starts_with('\'') && isOneOf(word, "_LATIN _UNICODE"))
     return G::Introducer;
+  if (word.starts_with(placeholderStart) && takesLateNumber())
+    return G::Digits;
   const auto found = keywords().types.find(upperCased(word));
   if (found == keywords().types.end())
     return G::Word;
@@ -131,6 +134,18 @@ size_t StatementLexer::typeOfWord(std::string_view word, std::string_view follow
   if ((command == G::FIELD || command == G::IMPORT) && (isCompared || isOneOf(word, wordsOfSqlOnly)))
     return G::Word;
   return type;
+}
+
+/// Whether the next token can be a number that a built program reads when it runs (runtime/plan/written_number.h).
+bool StatementLexer::takesLateNumber() const {
+  const std::string_view keyword = keywordSpelling(previous);
+  if (command == G::IMPORT || command == G::RECORD)
+    return openers.empty() && isOneOf(keyword, "FROM FOR THRU RECORD");
+  constexpr std::string_view options =
+      "ERRLIMIT SESSIONS CHECKPOINT TENACITY SLEEP TABLEWAIT RATE LATENCY PACK RETRYTIMES";
+  const bool setsOptions =
+      command == G::BEGIN || (request.grammar == Grammar::FastLoad && isOneOf(keywordSpelling(command), options));
+  return setsOptions && (previous == G::Digits || previous == G::Star || isOneOf(keyword, options));
 }
 
 size_t StatementLexer::modeAfter(size_t type, std::string_view following) const {
