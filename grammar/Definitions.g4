@@ -62,7 +62,7 @@ indexOrder: ORDER BY (VALUES | HASH)? nameList?;
 partitionLevel: (COLUMN (NO? AUTO COMPRESS)? ((ALL BUT)? columnGroups)? | expression) (ADD Digits)?;
 columnGroups: '(' (~('(' | ')') | columnGroups)* ')';
 
-alterTable: ALTER TABLE objectName ','? (unsupportedAlteration rest | alteration (',' alteration)*);
+alterTable: ALTER TABLE objectName ','? (rangeChanges | unsupportedAlteration rest | alteration (',' alteration)*);
 alteration
   : tableOption
   | ADD (tableConstraint | columnDefinition | '(' columnDefinition (',' columnDefinition)* ')')
@@ -70,6 +70,8 @@ alteration
   | DROP name
   | RENAME name (AS | TO) name
   ;
+rangeChanges: MODIFY (PRIMARY INDEX nameList?)? rangeChange+ (WITH DELETE)?;
+rangeChange: (ADD | DROP) RANGE BETWEEN range (',' range)*;
 unsupportedAlteration: MODIFY | REVALIDATE | DROP FOREIGN | (ADD | DROP) RANGE BETWEEN;
 
 createIndex: CREATE secondaryIndex (',' secondaryIndex)* ON objectName;

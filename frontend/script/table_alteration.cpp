@@ -1,5 +1,6 @@
 #include "frontend/script/table_definition.h"
 
+#include "frontend/script/partition_ranges.h"
 #include "frontend/sema/constraints.h"
 #include "frontend/syntax/parser.h"
 #include "runtime/support/text.h"
@@ -30,6 +31,8 @@ public:
   }
 
   void apply(const ast::AlterTable &alter) {
+    if (alter.ranges)
+      return apply(*alter.ranges, alter.name);
     editor.setOptions(alter.options);
     for (const ast::Name &constraint : alter.droppedConstraints)
       dropConstraint(constraint);
@@ -70,7 +73,8 @@ public:
       return {};
     if (!stricter)
       return {std::move(result)};
-    std::optional<CompiledStatement> trial = compileTrial(result.before, result.after, result.origins, context);
+    std::optional<CompiledStatement> trial =
+        purge ? compileStatement(*purge, context) : compileTrial(result.before, result.after, result.origins, context);
     if (!trial)
       return {};
     result.trial = std::move(trial->plan);
@@ -118,6 +122,20 @@ private:
         position -= position > *column;
     table().columns.erase(table().columns.begin() + *column);
     result.origins.erase(result.origins.begin() + *column);
+  }
+
+  void apply(const ast::RangeChanges &changes, const ast::ObjectName &name) {
+    if (!changes.primaryIndex.empty() &&
+        !std::ranges::is_permutation(editor.index({}, changes.primaryIndex, false).columns,
+                                     table().primaryIndex.columns))
+      return unsupported(changes.primaryIndex.front().range, "changing the primary index");
+    const std::optional<ChangedRanges> changed = changeRanges(table(), changes, context);
+    if (!changed || !checkPartitioning(table(), parseExpression(changed->partitioning), context))
+      return;
+    table().partitioning.front() = changed->partitioning;
+    stricter = !changes.dropped.empty();
+    if (changes.withDelete)
+      purge = ast::Delete{.table = name, .where = parseExpression(changed->homeless)};
   }
 
   /// Without a name, every unnamed CHECK that is not on a column.
@@ -184,7 +202,8 @@ private:
   step::Alter result;
   TableEditor editor;
   const SemaContext &context;
-  bool stricter = false; ///< a row that the table has may not fit any more
+  bool stricter = false;            ///< a row that the table has may not fit any more
+  std::optional<ast::Delete> purge; ///< of such rows, under WITH DELETE
 };
 
 template <typename Statement>

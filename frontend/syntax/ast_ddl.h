@@ -79,6 +79,21 @@ struct ColumnRenaming {
   Name to;
 };
 
+/// A range of RANGE_N, as SQL text. The end and the size may be empty.
+struct PartitionRange {
+  std::string start;
+  std::string end;
+  std::string each;
+};
+
+/// ALTER TABLE ... MODIFY PRIMARY INDEX with DROP RANGE or ADD RANGE.
+struct RangeChanges {
+  std::vector<Name> primaryIndex;
+  std::vector<PartitionRange> dropped;
+  std::vector<PartitionRange> added;
+  bool withDelete = false;
+};
+
 struct AlterTable {
   ObjectName name;
   TableOptions options;
@@ -87,6 +102,7 @@ struct AlterTable {
   std::vector<Name> dropped;
   std::vector<Name> droppedConstraints; ///< an empty name for DROP CHECK
   std::vector<ColumnRenaming> renamed;
+  std::optional<RangeChanges> ranges; ///< if set, there is nothing else
 };
 
 struct CreateIndex {

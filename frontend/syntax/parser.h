@@ -14,7 +14,8 @@ namespace mloadc {
 // For the SQL that the catalog keeps as text: defaults, checks, partitioning and views. The trees have no places.
 // These throw a DatabaseError (ErrorCode::Syntax) if the text does not parse.
 
-ast::Expression parseExpression(std::string_view sql);
+/// With a `base`, the tree has places after all: offsets in `sql`, plus the base.
+ast::Expression parseExpression(std::string_view sql, uint32_t base = 0);
 /// One SQL statement. A view's `definitionSql` gives an ast::CreateView.
 ast::Statement parseStatement(std::string_view sql);
 

@@ -1,12 +1,14 @@
 #include "runtime/input/likely_cause.h"
 
 #include "runtime/support/text.h"
+#include "runtime/values/charset.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <utility>
 
 namespace mloadc {
 namespace {
@@ -272,6 +274,25 @@ std::string findCertainMisreading(const InputShape &shape, std::string_view head
   if (cause.empty())
     cause = byAlternateZeros(shape, head);
   return cause.empty() ? byLinePitch(shape, head.substr(shape.framing.openingMark)) : cause;
+}
+
+std::string findOverlongLines(const InputShape &shape, std::string_view head) {
+  const std::optional<size_t> width = shape.framing.fields.fixedLength();
+  if (shape.spec.format != RecordFormat::Text || shape.spec.inmod || shape.spec.continueIf || !width)
+    return "";
+  const auto startsUtf8Character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  for (const std::string &line :
+       firstRecords(shape.framing, head.substr(shape.framing.openingMark), shape.spec.firstRecord)) {
+    if (line.size() <= *width)
+      continue;
+    if (!isWide(shape) && isUtf8(line) && std::cmp_equal(std::ranges::count_if(line, startsUtf8Character), *width))
+      return fmt::format("a line has the layout's length in characters, {}, but {} bytes; a layout counts bytes, so "
+                         "the fields after a character of several bytes are shifted",
+                         *width, line.size());
+    if (shape.text.readable(std::string_view(line).substr(*width)).find_first_not_of(" \t\r") != std::string::npos)
+      return fmt::format("a line has {} bytes, and its text after the layout's {} is not read", line.size(), *width);
+  }
+  return "";
 }
 
 std::string findLikelyCause(const InputShape &shape, std::string_view head) {

@@ -1,4 +1,4 @@
-// Judges from an input's first bytes why it does not fit its script. Both give an empty text if nothing stands out.
+// Judges from an input's first bytes why it does not fit its script. Each gives an empty text if nothing stands out.
 #pragma once
 
 #include "runtime/input/input_shape.h"
@@ -13,6 +13,9 @@ std::string findCertainMisreading(const InputShape &shape, std::string_view head
 
 /// For when records have failed.
 std::string findLikelyCause(const InputShape &shape, std::string_view head);
+
+/// For FORMAT TEXT, where lines that are longer than the layout load without an error.
+std::string findOverlongLines(const InputShape &shape, std::string_view head);
 
 /// A text that starts so is taken for a compressed file or a spreadsheet, or loses a byte order mark.
 bool startsWithSignature(std::string_view bytes);

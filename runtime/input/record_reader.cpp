@@ -47,6 +47,9 @@ public:
       routine->finish();
   }
   std::string likelyCause() const override { return shape && stream ? findLikelyCause(*shape, stream->head()) : ""; }
+  std::string overlongLines() const override {
+    return shape && stream ? findOverlongLines(*shape, stream->head()) : "";
+  }
 
 private:
   using Contents = RecordChunk::Contents;

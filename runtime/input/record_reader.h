@@ -98,6 +98,8 @@ public:
   /// Why the first records might fail, judged by their bytes: another delimiter, a header row, UTF-16, the wrong
   /// FORMAT, a length that is off by the line end. Empty if nothing stands out.
   virtual std::string likelyCause() const = 0;
+  /// What the first records lose without failing, because they are longer than the layout. Empty if nothing.
+  virtual std::string overlongLines() const = 0;
 };
 
 } // namespace mloadc

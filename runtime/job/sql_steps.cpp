@@ -161,6 +161,13 @@ void SqlRunner::run(const step::Rename &rename) {
 }
 
 void SqlRunner::run(const step::Alter &alter) {
+  // The rows go in a commit of their own. A restart that comes between the two finds none left to delete.
+  const bool purges = alter.trial && alter.trial->kind == StatementPlan::Kind::Delete;
+  if (purges) {
+    checkAssumedTables(store, alter.trial->kernels);
+    checkUtilityLock(store, alter.before.name, TableUse::Define);
+    activityCount = runStatement(*alter.trial, store, session, resources, [](Transaction &) {});
+  }
   Table after = alter.after;
   {
     Locks locks;
@@ -179,7 +186,7 @@ void SqlRunner::run(const step::Alter &alter) {
                             fmt::format("The new column {} is NOT NULL and has no default, but {} has rows.",
                                         column.name, current.name.text()));
     }
-    if (alter.trial) {
+    if (alter.trial && !purges) {
       Execution trial(*alter.trial, store, session, nullptr, resources.memoryBytes / 4);
       trial.target = &after;
       trial.runner(alter.trial->changes).run([] { return true; });

@@ -127,6 +127,7 @@ struct Alter {
   std::vector<int32_t> origins; ///< for each column of `after`, its position in `before`, or -1 if it is new
   std::vector<Constant> added;  ///< what existing rows get in each new column
   /// Where `after` is stricter: it makes each row anew, writes none, and fails at one that no longer fits.
+  /// Under WITH DELETE it is the DELETE of those rows instead.
   std::optional<StatementPlan> trial = {};
 };
 struct ReleaseMload {

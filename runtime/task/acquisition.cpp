@@ -252,6 +252,8 @@ void Acquisition::retire(Worker &worker) {
   if (opensTheInput && (lastRejectedRecord != 0 || counts.rejected != 0 || converter.context.satisfied == 0))
     if (const std::string cause = reader->likelyCause(); !cause.empty())
       setup.environment.observer.noticed(fmt::format("{}: {}", counts.file, cause));
+  if (const std::string loss = opensTheInput ? reader->overlongLines() : ""; !loss.empty())
+    setup.environment.observer.noticed(fmt::format("{}: {}", counts.file, loss));
 
   counts.read += summary.records;
   counts.considered += summary.considered;

@@ -206,6 +206,14 @@ ast::StatementBody TreeBuilder::alterTable(G::AlterTableContext *tree) {
   if (tree->unsupportedAlteration())
     return ast::UnsupportedSql{"ALTER TABLE ... " + sqlText(tree->unsupportedAlteration(), true)};
   ast::AlterTable alter{.name = objectName(tree->objectName())};
+  if (G::RangeChangesContext *changes = tree->rangeChanges()) {
+    const auto textOf = [&](Rule *part) { return part ? sqlText(part, true) : ""; };
+    alter.ranges = {.primaryIndex = names(changes->nameList()), .withDelete = changes->DELETE() != nullptr};
+    for (G::RangeChangeContext *change : changes->rangeChange())
+      for (G::RangeContext *one : change->range())
+        (change->ADD() ? alter.ranges->added : alter.ranges->dropped)
+            .push_back({textOf(one->low), textOf(one->high), textOf(one->value())});
+  }
   for (G::AlterationContext *change : tree->alteration()) {
     if (change->tableOption())
       addTableOption(alter.options, change->tableOption());

@@ -54,9 +54,9 @@ private:
   TreeBuilder builder;
 };
 
-template <typename Reading> auto parseStoredSql(std::string_view sql, const Reading &read) {
+template <typename Reading> auto parseStoredSql(std::string_view sql, uint32_t base, const Reading &read) {
   try {
-    const ParseRequest request{.text = sql};
+    const ParseRequest request{.text = sql, .base = base};
     Parse parse(request);
     return read(parse);
   } catch (const SyntaxError &error) {
@@ -66,12 +66,12 @@ template <typename Reading> auto parseStoredSql(std::string_view sql, const Read
 
 } // namespace
 
-ast::Expression parseExpression(std::string_view sql) {
-  return parseStoredSql(sql, [](Parse &parse) { return parse.expression(); });
+ast::Expression parseExpression(std::string_view sql, uint32_t base) {
+  return parseStoredSql(sql, base, [](Parse &parse) { return parse.expression(); });
 }
 
 ast::Statement parseStatement(std::string_view sql) {
-  return parseStoredSql(sql, [](Parse &parse) { return parse.statement(Grammar::Sql); });
+  return parseStoredSql(sql, 0, [](Parse &parse) { return parse.statement(Grammar::Sql); });
 }
 
 std::optional<ast::Statement> parseScriptStatement(const ParseRequest &request, Diagnostics &diagnostics) {
