@@ -11,6 +11,7 @@ struct DefinitionOutline {
   std::optional<ast::ObjectName> subject;
   /// Whether a failure to parse may come from SQL that Teradata has and mloadc lacks, rather than from a slip.
   bool mayBeUnsupported = false;
+  std::string_view unsupported = {}; ///< what it has, where the parser stops too early to tell
 };
 
 /// `statement` has no comments.

@@ -69,6 +69,8 @@ SchemaFiles::SchemaFiles(const ScriptOptions &options, Diagnostics &diagnostics)
     while (std::optional<ParsedStatement> statement = file.input->next({})) {
       DefinitionOutline outline = outlineOf(statement->source.text);
       Entry entry{std::move(statement->tree), std::move(outline.subject), file.input->diagnostics.take()};
+      if (!entry.tree && !entry.faults.empty() && !outline.unsupported.empty())
+        entry.faults.front().message = fmt::format("mloadc does not support {}", outline.unsupported);
       if (entry.tree || !outline.mayBeUnsupported)
         addDiagnostics(std::exchange(entry.faults, {}), diagnostics);
       if (entry.tree || !entry.faults.empty())
