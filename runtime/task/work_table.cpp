@@ -210,8 +210,8 @@ void WorkTable::forEachRow(WorkStream stream, FunctionRef<void(uint32_t, RowView
 }
 
 void WorkTable::failDamaged() const {
-  throw JobError(fmt::format("work table {} is damaged, so its task cannot go on. The targets still have their old "
-                             "rows: give the job up with `mloadc abandon`, and submit it again",
+  throw JobError(fmt::format("work table {} is damaged, so its task cannot go on. Give the job up with "
+                             "`mloadc abandon`, which says what each target then holds",
                              name));
 }
 
