@@ -83,6 +83,11 @@ class Trials:
             print(f"threads: {name} takes {one[name][0]:.2f} s on one and {two[name][0]:.2f} s on two: "
                   f"{one[name][0] / two[name][0]:.2f} times as fast")
 
+    def fastload(self):
+        multi, fast = (self.median(lambda: self.engine.job(script, self.base), False)[0]
+                       for script in ("load.mload", "load.fastload"))
+        print(f"fastload: {fast:.2f} s, {fast / multi:.2f} of MultiLoad's time")
+
     def growth(self):
         small = self.load_and_change()
         self.engine.reset(False)
@@ -155,7 +160,7 @@ def disk_bytes(folder):
 
 
 def main():
-    trials = ["memory", "skew", "written", "threads", "growth", "ageing", "reading", "estimate"]
+    trials = ["memory", "skew", "written", "threads", "fastload", "growth", "ageing", "reading", "estimate"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", default=",".join(trials))
     parser.add_argument("--rows", type=int, default=6_000_000)
