@@ -25,6 +25,7 @@ INSERT INTO events.*;
 .END MLOAD;
 .LOGOFF;
 """
+DROP_ERRORS = ".LOGTABLE bench.log;\n.LOGON local/bench,bench;\nDROP TABLE UV_lineitem;\n.LOGOFF;\n"
 
 
 class Trials:
@@ -89,21 +90,30 @@ class Trials:
         print(f"fastload: {fast:.2f} s, {fast / multi:.2f} of MultiLoad's time")
 
     def growth(self):
-        small = self.load_and_change()
-        self.engine.reset(False)
-        for name, step, order in (("load", self.engine.load, ["base", self.rows * 10]),
-                                  ("change", self.engine.change, ["changes", self.rows * 10, self.rows * 10 // 3])):
-            data = generate(self.work, "large", *order)
-            seconds, peak = step(data)
+        small, rows = self.load_and_change(), self.rows * 10
+        ordinary, self.engine = self.engine, Mloadc(self.work, "large", self.options.mloadc)
+        for name, step, order in (("load", self.engine.load, ["base", rows]),
+                                  ("change", self.engine.change, ["changes", rows, rows // 3])):
+            data = generate(self.work, "growth", *order)
+            seconds, peak = self.median(lambda: step(data), name == "change")
             data.unlink()
-            print(f"growth: {name} of ten times the rows takes {seconds:.1f} s, {seconds / small[name][0]:.1f} times "
-                  f"as long, and peaks at {peak:.0f} MiB")
+            if name == "load":
+                self.engine.keep()
+            print(f"growth: {name} takes {small[name][0]:.2f} s, and of ten times the rows {seconds:.1f} s: "
+                  f"{seconds / small[name][0]:.1f} times as long, with a peak of {peak:.0f} MiB")
+        self.engine = ordinary
 
     def ageing(self):
         batches = iter(range(1, 1000))
+        (self.work / "drop.mload").write_text(DROP_ERRORS)
+
+        def change(count, batch):
+            # An earlier batch may have deleted a key already, which leaves an error table.
+            self.engine.job(self.work / "drop.mload")
+            return self.engine.change(generate(self.work, "aged", "changes", self.rows, count, batch))
 
         def touch():
-            return self.engine.change(generate(self.work, "aged", "changes", self.rows, 1000, next(batches)))
+            return change(1000, next(batches))
 
         def report(age):
             figures = self.median(touch)[0], self.query(DIGEST + "bench.lineitem"), self.engine.mebibytes()
@@ -115,7 +125,7 @@ class Trials:
             touch()
         report("after 200 touches")
         for batch in range(3):
-            self.engine.change(generate(self.work, "aged", "changes", self.rows, self.rows // 3, batch))
+            change(self.rows // 3, batch)
         report("and three changes")
 
     def reading(self):

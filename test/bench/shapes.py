@@ -65,7 +65,7 @@ SHAPES = {
     "five": Shape("base", tables=[COLUMNS, part("partkey", "suppkey"), part("quantity", "price", "discount", "tax"),
                                   part("shipdate", "commitdate", "receiptdate"), part("shipmode", "remark")]),
     "skewed": Shape("skewed", SKEWED, [SKEWED], kind="SET", index="PRIMARY INDEX (customer)", select="SELECT DISTINCT"),
-    "rejects": Shape("faulty", csv="delim='|', store_rejects=true"),
+    "rejects": Shape("faulty", csv="delim='|', ignore_errors=true"),
 }
 
 
