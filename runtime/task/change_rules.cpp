@@ -88,7 +88,8 @@ void ChangeRules::insert(const WorkItem &item, const ActionPlan &action, RowGrou
   const auto refusal = [&](ErrorCode code) {
     return Rejection{item, action, code, noColumn, action.kind == ActionKind::Upsert, row.data()};
   };
-  if (distinctRows && group.holdsEqual(row, noGroupRow))
+  const NewRow newRow(row);
+  if (distinctRows && group.holdsEqual(newRow, noGroupRow))
     return rejectDuplicate(refusal(ErrorCode::DuplicateRowInsert),
                            action.markDuplicateInsert && !policy.dropDuplicateRows);
   if (uniqueKey) {
@@ -100,7 +101,7 @@ void ChangeRules::insert(const WorkItem &item, const ActionPlan &action, RowGrou
   }
   if (guard && !guard->admit({}, row))
     return reject(refusal(ErrorCode::SecondaryIndexViolation));
-  group.add(row, RowFate::Inserted, 0);
+  group.add(newRow, RowFate::Inserted, 0);
   ++counts.inserts;
 }
 
@@ -112,12 +113,13 @@ void ChangeRules::update(const WorkItem &item, const ActionPlan &action, RowGrou
           kernels->get<UpdateKernel>(action.update)(&thread->context, row.data(), item.row().image(), updated.data()))
     return reject({item, action, static_cast<ErrorCode>(code), thread->context.failedColumn, false, row.data()});
   const RowView after(updated.data(), rowLayout.sizeOf(updated.data()));
-  if (distinctRows && group.holdsEqual(after, id))
+  const NewRow newRow(after);
+  if (distinctRows && group.holdsEqual(newRow, id))
     return rejectDuplicate({item, action, ErrorCode::DuplicateRowUpdate, noColumn, false, after.data()},
                            action.markDuplicateUpdate);
   if (guard && !guard->admit(row, after))
     return reject({item, action, ErrorCode::SecondaryIndexViolation, noColumn, false, after.data()});
-  group.replace(id, after);
+  group.replace(id, newRow);
   ++counts.updates;
 }
 

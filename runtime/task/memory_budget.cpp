@@ -32,8 +32,8 @@ MemoryBudget::MemoryBudget(const Resources &resources, uint64_t inputBytes, bool
   const uint64_t memory = std::max(resources.memoryBytes, 256 * kibibyte);
   threads = static_cast<unsigned>(std::clamp<uint64_t>(memory / (256 * kibibyte), 1, std::max(resources.threads, 1U)));
   // Sorting a whole range at once matters more than retaining: its work rows may be twice its input, and it gets half.
-  const uint64_t forSorting = inputBytes / hashRangeCount * 5 * threads;
-  retainedBytes = retain ? memory - std::clamp(forSorting, memory / 8, memory) : 0;
+  bytesToSortAll = inputBytes * 5 * threads;
+  retainedBytes = retain ? memory - std::clamp(bytesToSortAll / hashRangeCount, memory / 8, memory) : 0;
   const uint64_t rest = memory - retainedBytes;
   chunkBytes =
       std::min(std::clamp(inputBytes / wantedChunkCount, cachedChunkBytes, largestChunkBytes), rest / 8 / threads);
@@ -47,7 +47,7 @@ void MemoryBudget::reclaim(uint64_t unusedBytes) {
   groupBytes += unusedBytes / 2 / threads;
 }
 
-RetainedMemory::RetainedMemory(uint64_t bytes) : size(bytes) {
+RetainedMemory::RetainedMemory(uint64_t bytes, uint64_t bytesToSortAll) : size(bytes), bytesToSortAll(bytesToSortAll) {
   if (size == 0)
     return;
   void *mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -64,9 +64,12 @@ RetainedMemory::~RetainedMemory() {
     munmap(start, size);
 }
 
-char *RetainedMemory::take(uint64_t bytes) {
-  const uint64_t offset = used.fetch_add(bytes + bufferSlack);
-  return offset + bytes + bufferSlack <= size ? start + offset : nullptr;
+char *RetainedMemory::take(uint64_t bytes, double excess) {
+  const auto spared = static_cast<uint64_t>(excess * static_cast<double>(bytesToSortAll));
+  for (uint64_t offset = used; offset + bytes + bufferSlack + spared <= size;)
+    if (used.compare_exchange_weak(offset, offset + bytes + bufferSlack))
+      return start + offset;
+  return nullptr;
 }
 
 } // namespace mloadc

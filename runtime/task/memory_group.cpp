@@ -6,18 +6,20 @@ namespace mloadc {
 namespace {
 
 constexpr uint32_t endOfChain = ~0U;
-constexpr size_t mostRowsWithoutIndex = 8;
+constexpr size_t mostRowsWithoutIndex = 4;
 
 } // namespace
 
-void MemoryGroup::add(RowView row, RowFate fate, RowHandle handle) {
-  entries.push_back(
-      {handle, bytes.size(), static_cast<uint32_t>(row.size()), fate, fate != RowFate::Erased, endOfChain});
-  bytes.append(row.data(), row.size());
-  if (entries.size() > index.size())
-    index.clear();
-  else if (entries.back().live)
-    link(entries.size() - 1);
+void MemoryGroup::add(const NewRow &row, RowFate fate, RowHandle handle) {
+  const bool live = fate != RowFate::Erased;
+  entries.push_back({handle, bytes.size(), static_cast<uint32_t>(row.bytes.size()), fate, live, endOfChain, 0});
+  bytes.append(row.bytes.data(), row.bytes.size());
+  if (index.empty())
+    return;
+  if (live)
+    link(entries.size() - 1, row.fingerprint(*layout));
+  if (entries.size() * 2 > index.size())
+    buildIndex();
 }
 
 void MemoryGroup::forEach(FunctionRef<void(GroupRowId, RowView)> visit) {
@@ -26,39 +28,45 @@ void MemoryGroup::forEach(FunctionRef<void(GroupRowId, RowView)> visit) {
       visit(id, view(entries[id]));
 }
 
-uint32_t &MemoryGroup::chainOf(RowView row) { return index[layout->fingerprint(row.data()) & (index.size() - 1)]; }
+void MemoryGroup::buildIndex() {
+  const bool fingerprinted = !index.empty();
+  index.assign(std::bit_floor(entries.size()) * 8, endOfChain);
+  for (uint32_t id = 0; id < entries.size(); ++id)
+    if (entries[id].live)
+      link(id, fingerprinted ? entries[id].fingerprint : NewRow(view(entries[id])).fingerprint(*layout));
+}
 
-void MemoryGroup::link(uint32_t id) { entries[id].nextAlike = std::exchange(chainOf(view(entries[id])), id); }
+void MemoryGroup::link(uint32_t id, uint32_t fingerprint) {
+  entries[id].fingerprint = fingerprint;
+  entries[id].nextAlike = std::exchange(chainOf(fingerprint), id);
+}
 
 void MemoryGroup::unlink(uint32_t id) {
-  uint32_t *at = &chainOf(view(entries[id]));
+  uint32_t *at = &chainOf(entries[id].fingerprint);
   while (*at != id)
     at = &entries[*at].nextAlike;
   *at = entries[id].nextAlike;
 }
 
-GroupRowId MemoryGroup::find(RowView row, FunctionRef<bool(GroupRowId, RowView)> accept) {
+GroupRowId MemoryGroup::find(const NewRow &row, FunctionRef<bool(GroupRowId, RowView)> accept) {
   if (entries.size() <= mostRowsWithoutIndex) {
     for (size_t id = 0; id < entries.size(); ++id)
       if (entries[id].live && accept(id, view(entries[id])))
         return id;
     return noGroupRow;
   }
-  if (index.empty()) {
-    index.assign(std::bit_ceil(entries.size()) * 4, endOfChain);
-    for (uint32_t id = 0; id < entries.size(); ++id)
-      if (entries[id].live)
-        link(id);
-  }
-  for (uint32_t id = chainOf(row); id != endOfChain; id = entries[id].nextAlike)
-    if (accept(id, view(entries[id])))
+  if (index.empty())
+    buildIndex();
+  const uint32_t fingerprint = row.fingerprint(*layout);
+  for (uint32_t id = chainOf(fingerprint); id != endOfChain; id = entries[id].nextAlike)
+    if (entries[id].fingerprint == fingerprint && accept(id, view(entries[id])))
       return id;
   return noGroupRow;
 }
 
-bool MemoryGroup::holdsEqual(RowView row, GroupRowId except) {
+bool MemoryGroup::holdsEqual(const NewRow &row, GroupRowId except) {
   return noGroupRow != find(row, [&](GroupRowId id, RowView other) {
-           return id != except && layout->equal(row.data(), other.data());
+           return id != except && layout->equal(row.bytes.data(), other.data());
          });
 }
 
@@ -69,21 +77,21 @@ bool MemoryGroup::eraseIdentical(RowView row) {
   return id != noGroupRow;
 }
 
-void MemoryGroup::replace(GroupRowId id, RowView row) {
+void MemoryGroup::replace(GroupRowId id, const NewRow &row) {
   if (!index.empty())
     unlink(id);
   Entry &entry = entries[id];
-  if (row.size() > entry.size) {
+  if (row.bytes.size() > entry.size) {
     wastedBytes += entry.size;
     entry.offset = bytes.size();
-    bytes.extend(row.size());
+    bytes.extend(row.bytes.size());
   }
-  entry.size = row.size();
-  std::memcpy(bytes.data() + entry.offset, row.data(), row.size());
+  entry.size = row.bytes.size();
+  std::memcpy(bytes.data() + entry.offset, row.bytes.data(), row.bytes.size());
   if (entry.fate == RowFate::Kept)
     entry.fate = RowFate::Replaced;
   if (!index.empty())
-    link(id);
+    link(id, row.fingerprint(*layout));
 }
 
 void MemoryGroup::erase(GroupRowId id) {

@@ -26,7 +26,7 @@ uint64_t expectedInputBytes(const TaskPlan &plan, const TaskEnvironment &environ
 PhasedTask::PhasedTask(ClaimedTask claimed, const TaskEnvironment &environment)
     : environment(environment), store(environment.store), observer(environment.observer), task(std::move(claimed)),
       plan(task.plan), state(task.state), inputBytes(expectedInputBytes(plan, environment)), direct(mayApplyDirectly()),
-      budget(environment.resources, inputBytes, direct), memory(budget.retainedBytes) {
+      budget(environment.resources, inputBytes, direct), memory(budget.retainedBytes, budget.bytesToSortAll) {
   for (const TargetPlan &target : plan.targets)
     targets.emplace_back(store, plan.kind, target, existingTable(store, target.table), state.session.clockMicros);
 }

@@ -13,6 +13,17 @@ bool onlyInserts(const ApplyJob &job) {
   });
 }
 
+/// Rows lie in input order, and are visited in hash order.
+void prefetchAhead(std::span<const WorkItem> items, size_t current) {
+  constexpr size_t distance = 16;
+  if (current + distance >= items.size())
+    return;
+  const char *coming = items[current + distance].bytes;
+  __builtin_prefetch(coming);
+  __builtin_prefetch(coming + 64);
+  __builtin_prefetch(coming + 128);
+}
+
 } // namespace
 
 const ActionPlan &ApplyJob::actionOf(const WorkItem &item) const {
@@ -52,18 +63,12 @@ void RangeApplier::announce(std::span<const WorkItem> keys) {
 }
 
 void RangeApplier::applyBatch(const WorkBatch &batch) {
-  constexpr size_t prefetchDistance = 8;
   throwIfInterrupted();
   if (!startsEmpty && !batch.keys.empty())
     announce(batch.keys);
   const std::span<const WorkItem> items = batch.items;
   for (size_t first = 0, last = 0; first < items.size(); first = last) {
-    if (first + prefetchDistance < items.size()) {
-      const char *coming = items[first + prefetchDistance].bytes;
-      __builtin_prefetch(coming);
-      __builtin_prefetch(coming + 64);
-      __builtin_prefetch(coming + 128);
-    }
+    prefetchAhead(items, first);
     last = first + 1;
     const ActionPlan &action = job.actionOf(items[first]);
     if (onlyBlindInserts) {
@@ -75,7 +80,7 @@ void RangeApplier::applyBatch(const WorkBatch &batch) {
     if (startsEmpty && last == first + 1 && action.kind == ActionKind::Insert && !groupOpen && !batch.continued)
       insertUnseen(items[first], action);
     else
-      applyToGroup(items.subspan(first, last - first), batch.continued);
+      applyToGroup(items.subspan(first, last - first), batch);
   }
 }
 
@@ -87,7 +92,7 @@ void RangeApplier::insertUnseen(const WorkItem &item, const ActionPlan &action) 
   ++rules.counts.inserts;
 }
 
-void RangeApplier::applyToGroup(std::span<const WorkItem> items, bool continued) {
+void RangeApplier::applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch) {
   const uint32_t hash = items.front().hash;
   if (!groupOpen && !startsEmpty)
     writer->fetch(hash, [this](RowHandle handle, RowView row) {
@@ -95,14 +100,15 @@ void RangeApplier::applyToGroup(std::span<const WorkItem> items, bool continued)
       boundGroupMemory();
     });
   for (const WorkItem &item : items) {
+    prefetchAhead(batch.items, &item - batch.items.data());
     RowGroup *const groups[] = {&group()};
     rules.apply(item, job.actionOf(item), groups);
     boundGroupMemory();
     if (items.size() > 1)
       throwIfInterrupted();
   }
-  groupOpen = continued;
-  if (continued)
+  groupOpen = batch.continued;
+  if (groupOpen)
     return;
   group().drain([&](RowFate fate, RowHandle handle, RowView row) {
     if (fate == RowFate::Inserted)

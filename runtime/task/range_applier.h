@@ -42,7 +42,7 @@ public:
 private:
   void applyBatch(const WorkBatch &batch);
   void announce(std::span<const WorkItem> keys);
-  void applyToGroup(std::span<const WorkItem> items, bool continued);
+  void applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch);
   void insertUnseen(const WorkItem &item, const ActionPlan &action);
   void boundGroupMemory();
   RowGroup &group() { return spilled ? *spilled : inMemory; }

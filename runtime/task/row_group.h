@@ -20,17 +20,34 @@ inline constexpr GroupRowId noGroupRow = ~GroupRowId{0};
 /// What happened to a row since it was fetched.
 enum class RowFate : uint8_t { Kept, Replaced, Erased, Inserted };
 
+/// A row on its way into a group. It keeps its fingerprint from the search for an equal row to its own entry.
+class NewRow {
+public:
+  NewRow(RowView bytes) : bytes(bytes) {}
+
+  uint32_t fingerprint(const RowLayout &layout) const {
+    if (!known)
+      known = static_cast<uint32_t>(layout.fingerprint(bytes.data()));
+    return *known;
+  }
+
+  const RowView bytes;
+
+private:
+  mutable std::optional<uint32_t> known;
+};
+
 class RowGroup {
 public:
   virtual ~RowGroup() = default;
 
   /// `handle` is the store's, for a row that is not Inserted.
-  virtual void add(RowView row, RowFate fate, RowHandle handle) = 0;
+  virtual void add(const NewRow &row, RowFate fate, RowHandle handle) = 0;
   /// Visits the rows that are not erased, in order. The visitor may replace or erase the row in hand, which
   /// ends that view of it.
   virtual void forEach(FunctionRef<void(GroupRowId, RowView)> visit) = 0;
-  virtual bool holdsEqual(RowView row, GroupRowId except) = 0;
-  virtual void replace(GroupRowId id, RowView row) = 0;
+  virtual bool holdsEqual(const NewRow &row, GroupRowId except) = 0;
+  virtual void replace(GroupRowId id, const NewRow &row) = 0;
   virtual void erase(GroupRowId id) = 0;
   /// Erases one row with exactly these bytes, if there is one.
   virtual bool eraseIdentical(RowView row) = 0;
@@ -42,10 +59,10 @@ class MemoryGroup final : public RowGroup {
 public:
   explicit MemoryGroup(const RowLayout &layout) : layout(&layout) {}
 
-  void add(RowView row, RowFate fate, RowHandle handle) override;
+  void add(const NewRow &row, RowFate fate, RowHandle handle) override;
   void forEach(FunctionRef<void(GroupRowId, RowView)> visit) override;
-  bool holdsEqual(RowView row, GroupRowId except) override;
-  void replace(GroupRowId id, RowView row) override;
+  bool holdsEqual(const NewRow &row, GroupRowId except) override;
+  void replace(GroupRowId id, const NewRow &row) override;
   void erase(GroupRowId id) override;
   bool eraseIdentical(RowView row) override;
   void drain(FunctionRef<void(RowFate, RowHandle, RowView)> take) override;
@@ -61,13 +78,15 @@ private:
     uint32_t size;
     RowFate fate;
     bool live;
-    uint32_t nextAlike; ///< in `index`'s chain
+    uint32_t nextAlike;   ///< in `index`'s chain
+    uint32_t fingerprint; ///< while there is an index
   };
 
   RowView view(const Entry &entry) const { return {bytes.data() + entry.offset, entry.size}; }
-  GroupRowId find(RowView row, FunctionRef<bool(GroupRowId, RowView)> accept);
-  uint32_t &chainOf(RowView row);
-  void link(uint32_t id);
+  GroupRowId find(const NewRow &row, FunctionRef<bool(GroupRowId, RowView)> accept);
+  uint32_t &chainOf(uint32_t fingerprint) { return index[fingerprint & (index.size() - 1)]; }
+  void buildIndex();
+  void link(uint32_t id, uint32_t fingerprint);
   void unlink(uint32_t id);
 
   const RowLayout *layout;

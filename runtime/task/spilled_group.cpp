@@ -31,10 +31,10 @@ public:
         mostRecent(std::clamp<uint64_t>(memoryBytes / 32, 1, UINT32_MAX / 2)),
         chains(std::bit_floor(mostRecent), noRecent), indexedBits(std::bit_floor(memoryBytes / 8 + 1) * 8) {}
 
-  void add(RowView row, RowFate fate, RowHandle handle) override {
+  void add(const NewRow &row, RowFate fate, RowHandle handle) override {
     if (fate == RowFate::Erased)
       return insertErased.with(++lastId, number(fate), static_cast<int64_t>(handle)).run();
-    insertLive.with(++lastId, number(fate), static_cast<int64_t>(handle), SqliteBlob{row}).run();
+    insertLive.with(++lastId, number(fate), static_cast<int64_t>(handle), SqliteBlob{row.bytes}).run();
     remember(row, lastId);
   }
 
@@ -49,14 +49,15 @@ public:
     }
   }
 
-  bool holdsEqual(RowView row, GroupRowId except) override {
+  bool holdsEqual(const NewRow &row, GroupRowId except) override {
     return noGroupRow != find(row, [&](GroupRowId id, RowView other) {
-             return id != except && layout.equal(row.data(), other.data());
+             return id != except && layout.equal(row.bytes.data(), other.data());
            });
   }
 
-  void replace(GroupRowId id, RowView row) override {
-    updateRow.with(number(RowFate::Kept), number(RowFate::Replaced), SqliteBlob{row}, static_cast<int64_t>(id)).run();
+  void replace(GroupRowId id, const NewRow &row) override {
+    updateRow.with(number(RowFate::Kept), number(RowFate::Replaced), SqliteBlob{row.bytes}, static_cast<int64_t>(id))
+        .run();
     remember(row, id);
   }
 
@@ -88,7 +89,6 @@ private:
   };
 
   static int64_t number(RowFate fate) { return static_cast<int64_t>(fate); }
-  uint32_t fingerprintOf(RowView row) const { return static_cast<uint32_t>(layout.fingerprint(row.data())); }
   uint32_t &chainOf(uint32_t fingerprint) { return chains[fingerprint & (chains.size() - 1)]; }
   auto mayBeIndexed(uint32_t fingerprint) { return indexedBits[fingerprint & (indexedBits.size() - 1)]; }
 
@@ -99,7 +99,7 @@ private:
     return {room.data(), room.size()};
   }
 
-  void remember(RowView row, int64_t id) {
+  void remember(const NewRow &row, int64_t id) {
     if (recent.size() == mostRecent) {
       std::ranges::sort(recent, {}, &Recent::fingerprint);
       for (const Recent &entry : recent) {
@@ -109,7 +109,7 @@ private:
       recent.clear();
       std::ranges::fill(chains, noRecent);
     }
-    const uint32_t fingerprint = fingerprintOf(row);
+    const uint32_t fingerprint = row.fingerprint(layout);
     recent.push_back({id, fingerprint, std::exchange(chainOf(fingerprint), recent.size())});
   }
 
@@ -117,11 +117,11 @@ private:
   std::optional<RowView> rowWith(int64_t id, uint32_t fingerprint) {
     const RowView row = liveRow.with(id).step() ? copyOut(liveRow.bytes(0), candidate) : RowView();
     liveRow.reset();
-    return !row.empty() && fingerprintOf(row) == fingerprint ? std::optional(row) : std::nullopt;
+    return !row.empty() && NewRow(row).fingerprint(layout) == fingerprint ? std::optional(row) : std::nullopt;
   }
 
-  GroupRowId find(RowView row, FunctionRef<bool(GroupRowId, RowView)> accept) {
-    const uint32_t fingerprint = fingerprintOf(row);
+  GroupRowId find(const NewRow &row, FunctionRef<bool(GroupRowId, RowView)> accept) {
+    const uint32_t fingerprint = row.fingerprint(layout);
     for (uint32_t *link = &chainOf(fingerprint); *link != noRecent;) {
       Recent &entry = recent[*link];
       const std::optional<RowView> other =

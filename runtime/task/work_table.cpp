@@ -98,7 +98,7 @@ void WorkTable::prepare(std::span<char> rows, WorkStream stream, bool keyed, Pre
     header.slices[range].end += header.begin(range) - header.slices[range].rows * packer.saving();
 
   run.size = header.size();
-  run.start = memory ? memory->take(run.size) : nullptr;
+  run.start = memory ? memory->take(run.size, excessOfFullestRange) : nullptr;
   run.retained = run.start != nullptr;
   if (!run.retained) {
     run.buffer.resize(run.size);
@@ -123,6 +123,12 @@ void WorkTable::append(PreparedRun &run, uint32_t import, uint64_t firstRecord) 
   header.checksum = header.computeChecksum();
   storeAs(run.start, header);
   addRun(header, run.retained ? run.start : nullptr);
+  if (!memory)
+    return;
+  const auto &changes = ranges[static_cast<size_t>(WorkStream::Changes)];
+  if (const auto fullest = static_cast<double>(std::ranges::max_element(changes, {}, &Range::rows)->rows); fullest > 0)
+    excessOfFullestRange =
+        std::max(fullest / static_cast<double>(rowCount(WorkStream::Changes)) - 1.0 / hashRangeCount, 0.0);
 }
 
 void WorkTable::addRun(const RunHeader &header, char *retained) {

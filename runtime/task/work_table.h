@@ -105,6 +105,7 @@ private:
   uint64_t fileBytes = 0;
   uint64_t durableBytes = 0;
   std::atomic<uint64_t> keylessRuns;
+  std::atomic<double> excessOfFullestRange = 0;
 };
 
 } // namespace mloadc

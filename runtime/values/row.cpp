@@ -1,5 +1,6 @@
 #include "runtime/values/row.h"
 
+#include "runtime/support/digest.h"
 #include "runtime/values/characters.h"
 #include "runtime/values/compare.h"
 #include "runtime/values/hash.h"
@@ -45,6 +46,12 @@ RowLayout::RowLayout(std::vector<Type> types) : columnTypes(std::move(types)) {
   uint32_t longestText = 0;
   for (const Type &type : columnTypes) {
     const Storage storage = storageOf(type);
+    if (storage > Storage::Int64)
+      inexactColumns.push_back(columnSlots.size());
+    else if (!exactSpans.empty() && exactSpans.back().first + exactSpans.back().second == fixedSize)
+      exactSpans.back().second += slotBytes(storage);
+    else
+      exactSpans.emplace_back(fixedSize, slotBytes(storage));
     columnSlots.push_back({storage, fixedSize});
     fixedSize += slotBytes(storage);
     if (storage == Storage::Text)
@@ -92,19 +99,21 @@ uint32_t RowLayout::hash(const char *row, std::span<const uint16_t> columns) con
   return finishHash(state);
 }
 
+// Unlike the row hash, it tells NULL from 0, and keeps letter case where that counts: otherwise many different rows
+// could share it, and the duplicate check would go quadratic.
 uint64_t RowLayout::fingerprint(const char *row) const {
-  uint64_t state = hashSeed;
-  for (size_t column = 0; column < columnSlots.size(); ++column) {
+  const size_t wholeNullBytes = columnSlots.size() / 8;
+  uint64_t state = mixHash(hashSeed, hashBytesWord({row, wholeNullBytes}));
+  if (const unsigned lastNullBits = columnSlots.size() % 8)
+    state = mixHash(state, row[wholeNullBytes] & ((1U << lastNullBits) - 1));
+  for (const auto &[offset, size] : exactSpans)
+    state = mixHash(state, digestOf({row + offset, size}));
+  for (const uint16_t column : inexactColumns) {
     const Type &type = columnTypes[column];
-    const Value value = get(row, column);
-    // Unlike the row hash, it tells NULL from 0, and keeps letter case where that counts: otherwise many
-    // different rows could share it, and the duplicate check would go quadratic.
-    if (value.null)
-      state = mixHash(state + 1, 0);
-    else if (type.caseSpecific && type.isCharacter())
-      state = mixHash(state, hashBytesWord(withoutTrailing(value.text())));
-    else
-      state = mixHash(state, columnSlots[column].storage <= Storage::Int64 ? value.low : hashWord(type, value));
+    const Value value = slotValue(row, columnSlots[column]);
+    state = mixHash(state, !type.isCharacter() ? hashWord(type, value)
+                           : type.caseSpecific ? hashBytesWord(withoutTrailing(value.text()))
+                                               : hashTextWord(value.text(), type.repertoire));
   }
   return state;
 }

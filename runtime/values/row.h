@@ -63,6 +63,9 @@ private:
 
   std::vector<Type> columnTypes;
   std::vector<Slot> columnSlots;
+  /// Slots that are equal only if their bytes are, with neighbours joined: offsets and sizes.
+  std::vector<std::pair<uint32_t, uint32_t>> exactSpans;
+  std::vector<uint16_t> inexactColumns;
   uint32_t textEndWidth = 1;
   uint32_t fixedSize = 0;
   uint32_t maxSize = 0;

@@ -3,6 +3,8 @@
 #include "runtime/values/row.h"
 #include "test/unit/values/calculator.h"
 
+#include <set>
+
 namespace mloadc::calculator {
 namespace {
 
@@ -53,6 +55,22 @@ TEST(Row, IsEqualAsAnIndexSeesIt) {
     EXPECT_TRUE(layout.equal(same.data(), other.data(), key));
     EXPECT_EQ(layout.hash(same.data(), key), layout.hash(other.data(), key));
   }
+}
+
+TEST(Row, FingerprintDependsOnEveryColumnAndNull) {
+  const RowLayout layout({integer, varying(5), smallInt, Type::of(TypeKind::Float), integer, integer, integer, integer,
+                          varying(5), integer});
+  std::set<uint64_t> seen;
+  for (size_t column = 0; column < layout.types().size(); ++column)
+    for (const bool isNull : {false, true}) {
+      std::vector<Value> values(layout.types().size(), Value::ofInteger(0));
+      values[column] = isNull                                 ? Value::ofNull()
+                       : layout.types()[column].isCharacter() ? Value::ofText("a")
+                                                              : Value::ofInteger(1);
+      ByteBuffer row;
+      layout.append(values, row);
+      EXPECT_TRUE(seen.insert(layout.fingerprint(row.data())).second) << column;
+    }
 }
 
 // Stored rows lie where these hashes put them. A failure here means that existing stores can no longer be read.
