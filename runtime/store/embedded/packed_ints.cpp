@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <tuple>
 #include <utility>
 
 namespace mloadc::embedded {
@@ -18,16 +19,19 @@ constexpr size_t groupSize = 8;
 constexpr uint64_t maskOf(unsigned width) { return width == wordBits ? ~uint64_t{0} : (uint64_t{1} << width) - 1; }
 constexpr unsigned roundedWidth(unsigned width) { return width > widestPacked ? wordBits : width; }
 
-__attribute__((target_clones("avx2", "default"))) void findBounds(std::span<const int64_t> values, int64_t &least,
-                                                                  int64_t &most) {
+[[gnu::always_inline]] inline std::pair<int64_t, int64_t> boundsOf(std::span<const int64_t> values) {
   int64_t low = values[0];
   int64_t high = low;
   for (const int64_t value : values) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
-  least = low;
-  most = high;
+  return {low, high};
+}
+
+// Not `target_clones`: its resolver runs before ThreadSanitizer has started, and crashes.
+[[gnu::target("avx2")]] std::pair<int64_t, int64_t> boundsOfAvx2(std::span<const int64_t> values) {
+  return boundsOf(values);
 }
 
 template <unsigned Width> void packGroups(const int64_t *values, size_t groups, uint64_t base, char *out) {
@@ -71,7 +75,7 @@ void packInts(std::span<const int64_t> values, ByteBuffer &out) {
   int64_t least = 0;
   int64_t most = 0;
   if (!values.empty())
-    findBounds(values, least, most);
+    std::tie(least, most) = __builtin_cpu_supports("avx2") ? boundsOfAvx2(values) : boundsOf(values);
   const unsigned width = roundedWidth(std::bit_width(static_cast<uint64_t>(most) - least));
   putField(out, least);
   putField<uint8_t>(out, width);
