@@ -1,6 +1,6 @@
 // The registry of what the compiler can find wrong. `check --json` gives a name as `kind`, so a name never changes.
 //
-// To add one, add a line here, a row to docs/diagnostics.md, and a script that provokes it to
+// To add one, add a line here, a row to docs/reference/diagnostics.md, and a script that provokes it to
 // test/lit/diagnostics/every_kind.test, which fails until all three agree.
 #pragma once
 

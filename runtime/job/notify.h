@@ -1,4 +1,5 @@
-// NOTIFY: tells a user's exit routine, or the system log, of a task's events. docs/exits.md gives their layouts.
+// NOTIFY: tells a user's exit routine, or the system log, of a task's events.
+// docs/reference/exits.md gives their layouts.
 #pragma once
 
 #include "runtime/job/job.h"

@@ -13,7 +13,7 @@
 
 namespace mloadc {
 
-/// Part of the store's format: see docs/store-format.md.
+/// Part of the store's format: see docs/internals/store-format.md.
 struct RunHeader {
   struct Entry {
     uint32_t end; ///< of the slice, from the start of the run

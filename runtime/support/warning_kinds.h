@@ -1,4 +1,4 @@
-// The kinds of warning. To add one, add a line here and a row to docs/warnings.md. A name never changes.
+// The kinds of warning. To add one, add a line here and a row to docs/reference/warnings.md. A name never changes.
 //
 // Include this only from .cpp files; warning.h is enough for a header.
 #pragma once

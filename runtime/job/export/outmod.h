@@ -1,4 +1,5 @@
-// A user's OUTMOD routine, which sees each record of an export, and may change or drop it. docs/exits.md has its rules.
+// A user's OUTMOD routine, which sees each record of an export, and may change or drop it.
+// docs/reference/exits.md has its rules.
 #pragma once
 
 #include "runtime/support/paths.h"

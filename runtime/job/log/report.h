@@ -1,4 +1,4 @@
-// `--report`: what a job did, as JSON. docs/commands.md lists the fields, which are never renamed.
+// `--report`: what a job did, as JSON. docs/reference/commands.md lists the fields, which are never renamed.
 #pragma once
 
 #include "runtime/job/log/observers.h"

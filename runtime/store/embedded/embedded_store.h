@@ -1,5 +1,5 @@
 // The store that needs no server: a folder of SQLite files. contents.h shows how a table is laid out in them, and
-// docs/store-format.md gives the bytes.
+// docs/internals/store-format.md gives the bytes.
 #pragma once
 
 #include "runtime/store/store.h"

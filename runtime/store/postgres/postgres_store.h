@@ -1,4 +1,4 @@
-// A PostgreSQL database as a store: see docs/postgresql.md.
+// A PostgreSQL database as a store: see docs/reference/postgresql.md.
 #pragma once
 
 #include "runtime/store/store.h"

@@ -41,7 +41,7 @@ def kinds_given(script, flags):
 
 root = pathlib.Path(sys.argv[1])
 registered = set(re.findall(r'PROBLEM\(\w+, "(.*)"\)', (root / "frontend/diagnostics/problems.h").read_text()))
-documented = set(re.findall(r"^\| `(.*?)` \|", (root / "docs/diagnostics.md").read_text(), re.MULTILINE))
+documented = set(re.findall(r"^\| `(.*?)` \|", (root / "docs/reference/diagnostics.md").read_text(), re.MULTILINE))
 subprocess.run(["mloadc", "run", "-", "--store", "other"], input=LOGON + "CREATE TABLE u (k DATE); .LOGOFF;",
                text=True, check=True, capture_output=True)
 provoked = set()

@@ -1,4 +1,4 @@
-// One column of one block, to bytes and back. docs/store-format.md gives the encodings.
+// One column of one block, to bytes and back. docs/internals/store-format.md gives the encodings.
 //
 // Everything rests on packed integers: a list is kept as its least value, and each one's distance from that in as few
 // bits as the largest needs. Text becomes such lists too. With few distinct values it is a list of codes:

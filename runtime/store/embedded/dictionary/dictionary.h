@@ -11,7 +11,7 @@
 
 namespace mloadc::embedded {
 
-/// docs/store-format.md describes it.
+/// docs/internals/store-format.md describes it.
 inline constexpr int64_t formatVersion = 2;
 
 struct Object {

@@ -34,7 +34,7 @@ std::string foldFunction(const std::string &encoding) {
                      western ? "false" : "octet_length($1) = length($1)", literal(from), literal(to));
 }
 
-// docs/postgresql.md describes these.
+// docs/reference/postgresql.md describes these.
 constexpr const char *ownTables = R"(
   CREATE TABLE mloadc.objects (database text, name text, relation regclass UNIQUE, definition bytea NOT NULL,
                                PRIMARY KEY (database, name));
