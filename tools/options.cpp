@@ -4,15 +4,18 @@
 #include "runtime/script/system_variables.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/machine_limits.h"
+#include "runtime/support/small_file.h"
 #include "runtime/support/text.h"
 #include "runtime/support/warning.h"
 #include "runtime/values/time_zone.h"
 #include "tools/configuration.h"
 
+#include <absl/time/time.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 namespace mloadc {
 namespace {
@@ -70,6 +73,33 @@ int zoneMinutesOf(const std::string &text) {
   const auto minutes =
       static_cast<int>(60 * wholeNumber(text.substr(1, 2), 0, 14) + wholeNumber(text.substr(4), 0, 59));
   return text[0] == '-' ? -minutes : minutes;
+}
+
+FixedClock fixedClockOf(const std::string &text) {
+  constexpr std::string_view forms[] = {"%E4Y-%m-%d", "%E4Y-%m-%d %H:%M", "%E4Y-%m-%d %H:%M:%E*S",
+                                        "%E4Y-%m-%d %H:%M:%E*S%Ez"};
+  std::string spaced = text;
+  std::ranges::replace(spaced, 'T', ' ');
+  for (const std::string_view form : forms) {
+    absl::Time time;
+    if (!absl::ParseTime({form.data(), form.size()}, spaced, &time, nullptr))
+      continue;
+    const auto year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+    if (year >= 1 && year <= 9999)
+      return {.micros = absl::ToUnixMicros(time), .namesZone = form.ends_with('z')};
+  }
+  throw JobError(fmt::format("`{}` is not a timestamp such as '2026-01-05 09:00:00'", text), UserError);
+}
+
+void addConditions(FailOn &failOn, const std::string &list) {
+  // The comma makes an empty list one empty word, which is refused.
+  const std::string words = list.empty() ? "," : lowerCased(list);
+  for (const auto part : std::views::split(words, ',')) {
+    const std::string_view word = withoutOuterSpace({part.begin(), part.end()});
+    if (word != "rejects" && word != "warnings" && word != "sql")
+      throw JobError(fmt::format("`{}` is not one of rejects, warnings and sql", word), UserError);
+    (word == "rejects" ? failOn.rejects : word == "warnings" ? failOn.warnings : failOn.sql) = true;
+  }
 }
 
 void addSiteOptions(Command &command, DataRules &rules) {
@@ -155,6 +185,11 @@ void addWarningOption(Command &command, std::set<std::string> &silenced) {
                  });
 }
 
+void addClockOption(Command &command, std::optional<FixedClock> &now) {
+  command.option("--now", "TIMESTAMP", "Stop the clock of CURRENT_DATE, &SYSDATE and the like at this time",
+                 [&now](const std::string &text) { now = fixedClockOf(text); });
+}
+
 void addJobOptions(Command &command, JobOptions &options, Utility utility) {
   options.command = command.arguments();
   addStoreOptionFor(command, options.store, utility, &options.systemStores);
@@ -165,6 +200,10 @@ void addJobOptions(Command &command, JobOptions &options, Utility utility) {
   addRecordLengthOption(command, options.recordLengths);
   addResourceOptions(command, options.resources);
   command.option("--report", "FILE", "Write what the job did as JSON, even if it fails", options.reportFile);
+  command.flag("--brief", "Print a few lines and a table of counts in place of the log", options.summaryOnly);
+  command.option("--fail-on", "LIST", "Give return code 4 for any of rejects,warnings,sql",
+                 [&options](const std::string &list) { addConditions(options.failOn, list); });
+  addClockOption(command, options.now);
   addWarningOption(command, options.silencedWarnings);
   command.flag("--override", "Restart though the log table was lost, or a finished task's input has changed",
                options.overrideLog);

@@ -24,8 +24,10 @@ void addRecordLengthOption(Command &command, RecordLengths &lengths);
 void addResourceOptions(Command &command, Resources &resources);
 /// `--no-warn KIND`.
 void addWarningOption(Command &command, std::set<std::string> &silenced);
+/// `--now TIMESTAMP`.
+void addClockOption(Command &command, std::optional<FixedClock> &now);
 
-/// All that is chosen when a job runs: the five above, `--amps`, `--override`, `--report`, and the stores that the
+/// All that is chosen when a job runs: the options above, those about its log and its restart, and the stores that the
 /// configuration file of `utility` names.
 void addJobOptions(Command &command, JobOptions &options, Utility utility = Utility::MultiLoad);
 

@@ -29,6 +29,7 @@ bool startsQuery(const std::string &verb) { return verb.empty() || isOneOf(verb,
 
 void addPlainSqlOptions(Command &command, PlainSqlSettings &settings) {
   command.option("--database", "NAME", "The default database (default: your user name)", settings.database);
+  addClockOption(command, settings.job.now);
   addWarningOption(command, settings.job.silencedWarnings);
   addCompileOptions(command, settings.compile);
 }

@@ -1,9 +1,9 @@
 #include "runtime/apply/error_rows.h"
 
 #include "runtime/kernel/abi.h"
+#include "runtime/support/clock.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace mloadc {
 namespace {
@@ -66,12 +66,10 @@ void AcquisitionErrorRows::append(const ErrorSource &source, ErrorCode code, uin
   if (traitsOf(kind).errorTables == ErrorTableForm::FastLoad) {
     values = {codeValue(code), nameValue(field < 0 ? columnName : input.fields[field].name), record};
   } else if (traitsOf(kind).errorTables == ErrorTableForm::TPump) {
-    using namespace std::chrono;
     addSequenceValues(values, source);
     values.insert(values.end(),
                   {Value::ofInteger(1), codeValue(code), Value::ofText(message), Value::ofInteger(field + 1), record,
-                   Value::ofInteger(clockMicros),
-                   Value::ofInteger(duration_cast<microseconds>(system_clock::now().time_since_epoch()).count())});
+                   Value::ofInteger(clockMicros), Value::ofInteger(jobClockMicros())});
   } else {
     addSequenceValues(values, source);
     values.insert(values.end(), {codeValue(code), nameValue(columnName), record});

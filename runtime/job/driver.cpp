@@ -202,7 +202,7 @@ void Driver::perform(const Step &step, const step::Display &display) {
   displayDeferred = true;
 }
 
-void Driver::perform(const Step &, const step::Print &print) { log.lines(print.text); }
+void Driver::perform(const Step &, const step::Print &print) { log.notice(print.text); }
 
 void Driver::perform(const Step &step, const step::System &system) {
   if (replay(step))

@@ -41,8 +41,11 @@ void Driver::performRequest(std::span<const Step> steps) {
 void Driver::attemptRequest(std::span<const Step> steps) {
   SqlSession &sql = jobSession.sql();
   const Step &step = steps.front();
-  if (replay(step))
+  if (const std::optional<StepRecord> earlier = replay(step)) {
+    if (earlier->code != 0)
+      report.sql.addFailure(step.place, earlier->code, "in an earlier run");
     return;
+  }
   const UtilityTraits &utility = traitsOf(source.utility());
   if (!utility.hasLogTable && !utility.takesQueries)
     freshFastLoad.beforeSql(sql.store, step);
@@ -66,6 +69,8 @@ void Driver::attemptRequest(std::span<const Step> steps) {
                   (utility.takesQueries && isPlainRollback(steps.back()) && failure->code == ErrorCode::Aborted));
   if (failure && utility.stopsAtFailedSql && !isExcused)
     throw DatabaseError(*failure);
+  if (failure && !isExcused)
+    report.sql.addFailure(currentPlace, static_cast<int>(failure->code), failure->what());
   commit.finish(failure ? failure->code : ErrorCode::None);
   reportSql(step, record.verb, result);
 }
@@ -90,13 +95,18 @@ RequestResult Driver::runRequest(std::span<const StepAction *const> actions, Sql
   const auto undo = [&] {
     sql.rollBack();
     pendingDdl.reset();
+    report.sql.rollBack();
   };
+  if (!wasInTransaction)
+    report.sql.rollBack();
   RequestResult result;
   try {
     if (needsTransaction)
       runner.run(step::BeginTransaction{});
-    for (const StepAction *action : actions)
+    for (const StepAction *action : actions) {
       result.outcomes.push_back(runner.run(*action));
+      report.sql.add(*action, result.outcomes.back().activity);
+    }
     if (needsTransaction)
       runner.run(step::EndTransaction{});
   } catch (const DatabaseError &error) {
@@ -111,6 +121,8 @@ RequestResult Driver::runRequest(std::span<const StepAction *const> actions, Sql
     result.failure = DatabaseError(ErrorCode::Deadlock, "Transaction ABORTed due to deadlock.");
   }
   jobSession.isInTransaction = sql.inTransaction();
+  if (!sql.inTransaction())
+    report.sql.commit();
   return result;
 }
 

@@ -3,11 +3,13 @@
 
 #include "runtime/job/bteq/bteq_run.h"
 #include "runtime/job/driver.h"
+#include "runtime/job/log/summary.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/interrupt.h"
 #include "runtime/support/small_file.h"
 #include "runtime/support/text.h"
+#include "runtime/values/time_zone.h"
 
 #include <new>
 #include <system_error>
@@ -26,11 +28,18 @@ std::string firstErrorOf(std::string_view diagnostics) {
   return std::string(withoutOuterSpace(diagnostics));
 }
 
+void fixClock(const FixedClock &clock, const DataRules &rules) {
+  constexpr int64_t microsInMinute = 60'000'000;
+  const SessionZone zone(rules);
+  const int64_t instant = clock.namesZone ? clock.micros : clock.micros - zone.atClock(clock.micros) * microsInMinute;
+  fixJobClock(instant, zone.atInstant(instant));
+}
+
 class Job {
 public:
   Job(StepSource &source, const JobOptions &options)
       : options(options), utility(traitsOf(source.utility())), log(utility, options),
-        driver(source, options, log, report, startMicros) {
+        driver(source, options, log, report, jobClockMicros()) {
     if (utility.wording == LogWording::Bteq)
       bteq.emplace(driver, source, options, log, report);
   }
@@ -40,6 +49,7 @@ public:
       // A report that cannot be written is found out before any table changes.
       if (!options.reportFile.empty())
         reportFile = MessageFile::open(options.reportFile, true);
+      log.addToSummary(fmt::format("{}: a {} job\n", options.scriptName, utility.name));
       log.banner(startMicros);
       log.section("Logon/Connection");
       bteq ? bteq->run() : driver.run();
@@ -49,6 +59,10 @@ public:
     if (report.error)
       attempt([&] { driver.saveProgress(); });
     attempt([&] { driver.collectLastWarnings(); });
+    report.warnings = driver.warnings().all();
+    const std::vector<std::string> failOnReasons = reasonsToFail(report, options.failOn);
+    if (!failOnReasons.empty())
+      driver.raiseCode(Warning);
     if (Notifier *notifier = driver.notifier())
       attempt([&] { notifier->jobEnded(report.returnCode); });
     if (bteq)
@@ -56,6 +70,11 @@ public:
     else
       attempt([&] { utility.wording == LogWording::FastLoad ? closeFastLoadLog() : closeMultiLoadLog(); });
     driver.warnings().repeatOnStandardError();
+    for (const std::string &reason : failOnReasons)
+      writeToStandardError(fmt::format("mloadc: {}\n", reason));
+    report.seconds = static_cast<double>(nowMicros() - startMicros) / 1e6;
+    if (options.summaryOnly)
+      attempt([&] { log.addToSummary(summaryOf(report)); });
     if (reportFile)
       attempt([&] { writeReport(); });
     return report.returnCode;
@@ -140,12 +159,10 @@ private:
   }
 
   void writeReport() {
-    report.warnings = driver.warnings().all();
     report.script = options.scriptName;
     report.utility = utility.name;
     report.started = localTimeText(startMicros, "%Y-%m-%dT%H:%M:%S%z");
     report.started.insert(report.started.size() - 2, ":");
-    report.seconds = static_cast<double>(nowMicros() - startMicros) / 1e6;
     report.processorSeconds = processorSeconds();
     reportFile->write(reportAsJson(report));
   }
@@ -166,6 +183,8 @@ private:
 int runJob(StepSource &source, const JobOptions &options) {
   guardStandardStreams();
   catchInterrupts();
+  if (options.now)
+    fixClock(*options.now, source.rules());
   return Job(source, options).run();
 }
 

@@ -31,6 +31,19 @@ public:
   virtual void showText(std::string_view text) = 0;
 };
 
+/// `--now`.
+struct FixedClock {
+  int64_t micros = 0;     ///< since 1970
+  bool namesZone = false; ///< then `micros` are in UTC; otherwise they are what the session's clock is to show
+};
+
+/// `--fail-on`: what gives return code 4 to a job that would have had less.
+struct FailOn {
+  bool rejects = false;
+  bool warnings = false;
+  bool sql = false;
+};
+
 struct JobOptions {
   StoreOptions store; ///< the driver adds the logon's user and password
   /// By the system name of a LOGON, in upper case: the store that stands for it, in place of `store.location`.
@@ -43,6 +56,9 @@ struct JobOptions {
   std::set<std::string> silencedWarnings; ///< `--no-warn`
   unsigned notifyDataOffset = 8;          ///< where an event's data starts in a NOTIFY exit's block
   std::string reportFile;
+  std::optional<FixedClock> now;
+  FailOn failOn;
+  bool summaryOnly = false; ///< `--brief`: standard output gets a summary in place of the log
   AnswerSink *answers = nullptr;
   bool interactive = false;         ///< BTEQ at a terminal
   std::string scriptName;           ///< for the report
@@ -50,7 +66,7 @@ struct JobOptions {
   std::string standardInput;        ///< the file that a drop-in's script came from, if it is known
 
   // From the drop-in commands' flags and configuration files.
-  bool brief = false;
+  bool brief = false; ///< `-b`: Teradata's BRIEF log
   std::string errorLog;
   std::string logEncoding;                 ///< as iconv names it; empty leaves the bytes alone
   SessionSettings flagged;                 ///< these override the script

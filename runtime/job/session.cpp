@@ -61,7 +61,7 @@ void Session::connect(const StoreOptions &chosen) {
       if (!error.mayPass || !patience.waitForNextTry())
         throw;
       if (first)
-        log.lines(fmt::format("Waiting under TENACITY: {}", error.what()));
+        log.notice(fmt::format("Waiting under TENACITY: {}", error.what()));
     }
   }
 }
@@ -207,6 +207,6 @@ JobIdentity Session::identity() const {
   return restart ? restart->identity() : JobIdentity{.resumeCommand = resumeCommand(options, hiddenVariables)};
 }
 
-SessionValues Session::values() const { return {nowMicros(), user}; }
+SessionValues Session::values() const { return {jobClockMicros(), user}; }
 
 } // namespace mloadc

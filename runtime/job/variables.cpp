@@ -55,9 +55,9 @@ std::optional<std::string> Variables::systemValue(const std::string &name) const
   if (name == logonUserVariable)
     return logonUser;
   if (name == "SYSJOBNAME")
-    return localTimeText(clockMicros, "%Y%m%d_%H%M%S_") + operatingSystemUser();
+    return jobClockText(clockMicros, "%Y%m%d_%H%M%S_") + operatingSystemUser();
   if (const char *format = clockFormatOf(name))
-    return upperCased(localTimeText(clockMicros, format));
+    return upperCased(jobClockText(clockMicros, format));
   if (const std::optional<CountVariable> count = findCountVariable(name))
     return std::to_string(valueOf(*count, counts));
   return std::nullopt;

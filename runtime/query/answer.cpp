@@ -126,7 +126,7 @@ private:
     constexpr uint64_t viewMemoryBytes = 128 << 20;
     const std::scoped_lock lock(mutex);
     if (!rows) {
-      Execution execution(compiled.plan, tables, {nowMicros()}, {.memoryBytes = viewMemoryBytes});
+      Execution execution(compiled.plan, tables, {jobClockMicros()}, {.memoryBytes = viewMemoryBytes});
       rows = answerOf(execution);
     }
     return *rows;

@@ -43,7 +43,7 @@ int SessionZone::namedAtClock(int64_t shownMicros) const {
 }
 
 SessionZone SessionZone::asOfNow() const {
-  return named ? SessionZone({.zoneMinutes = atInstant(nowMicros())}) : *this;
+  return named ? SessionZone({.zoneMinutes = atInstant(jobClockMicros())}) : *this;
 }
 
 } // namespace mloadc

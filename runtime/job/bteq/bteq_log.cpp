@@ -112,6 +112,11 @@ void BteqLog::write(std::string_view text) {
   log.verbatim(text);
 }
 
+void BteqLog::writeAnswer(std::string_view text) {
+  write(text);
+  log.addToSummary(text);
+}
+
 void BteqLog::writeEcho() {
   if (heldEcho.empty())
     return;

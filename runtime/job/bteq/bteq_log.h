@@ -25,6 +25,8 @@ public:
   /// The line for the time since then, unless TIMEMSG has turned it off.
   std::string elapsed(int64_t startMicros) const;
   void write(std::string_view text);
+  /// What a SELECT or SHOW gives, which `--brief` prints too.
+  void writeAnswer(std::string_view text);
 
   /// The lines that tell of a statement that worked.
   std::string completion(const Step &step, const SqlOutcome &outcome) const;

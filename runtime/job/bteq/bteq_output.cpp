@@ -72,7 +72,7 @@ void BteqOutput::writeRecords(TableReader &rows, const DataRules &rules) {
 }
 
 std::string BteqOutput::pageHeading(uint64_t page) const {
-  const std::string date = localTimeText(nowMicros(), "%y/%m/%d"), number = fmt::format("Page {:4}", page);
+  const std::string date = jobClockText(jobClockMicros(), "%y/%m/%d"), number = fmt::format("Page {:4}", page);
   const size_t room = settings.report.width - date.size() - number.size();
   return fmt::format("{}{:^{}}{}\n\n", date, settings.heading, room, number);
 }
@@ -122,7 +122,7 @@ void BteqOutput::writeText(std::string &text, const DataRules &rules) {
       rest.remove_prefix(character.size());
     }
   }
-  destination ? destination->file.write(*bytes) : log.write(*bytes);
+  destination ? destination->file.write(*bytes) : log.writeAnswer(*bytes);
   text.clear();
 }
 

@@ -66,6 +66,7 @@ void BteqRun::submit(const Request &request) {
   const bteq::Repeat repeat = std::exchange(nextRepeat, std::nullopt).value_or(bteq::Repeat{.rounds = 1, .pack = 1});
   if (!driver.session().loggedOn()) {
     log.complain("Warning: You must log on before sending SQL requests.");
+    report.sql.addFailure(first.place, 0, "the job is not logged on");
     return driver.raiseCode(notLoggedOn);
   }
   if (const auto *inert = std::get_if<step::InertSql>(&first.action); inert && inert->choosesDatabase)
@@ -261,6 +262,8 @@ void BteqRun::reportFailure(const Request &request, DatabaseError error, size_t 
   errorCode = error.code;
   activity = {};
   log.failure(error, statement);
+  if (settings.severityOf(error.code) != 0)
+    report.sql.addFailure(request.statements[statement - 1].place, static_cast<int>(error.code), error.what());
   log.write(log.elapsed(requestStartMicros) + "\n\n");
   raiseSeverity(settings.severityOf(error.code));
 }

@@ -22,7 +22,7 @@ std::string reloadJob(const step::Export &task, std::span<const Type> columns, c
   }
   for (const char character : sqlString(task.file.path))
     path.append(character == '&' ? 2 : 1, character);
-  const int64_t now = nowMicros();
+  const int64_t now = jobClockMicros();
   return fmt::format(
       R"(/* Written by FastExport on {when}. */
 /* Total records extracted for select 1 = {records} */
@@ -50,15 +50,15 @@ INSERT INTO &DBASE_TARGETTABLE..&TARGETTABLE (
 .END MLOAD;
 .LOGOFF &SYSRC;
 )",
-      fmt::arg("when", localTimeText(now, "%Y-%m-%d at %H:%M:%S")), fmt::arg("records", records),
+      fmt::arg("when", jobClockText(now, "%Y-%m-%d at %H:%M:%S")), fmt::arg("records", records),
       fmt::arg("charset",
                task.rules.charset.named ? fmt::format(".SET SESSION CHARSET '{}';\n", task.rules.charset.name) : ""),
       fmt::arg("dateForm", task.rules.ansiDate ? ".DATEFORM ANSIDATE;\n" : ""),
-      fmt::arg("time", localTimeText(now, "%H%M%S")),
-      fmt::arg("system", logon.system.empty() ? "" : logon.system + "/"), fmt::arg("user", logon.user),
-      fmt::arg("database", sqlString(logon.user)), fmt::arg("indicators", task.file.indicators ? " INDICATORS" : ""),
-      fmt::arg("fields", fields), fmt::arg("values", fmt::format("{}", fmt::join(values, ",\n  "))),
-      fmt::arg("path", path), fmt::arg("format", traitsOf(task.file.format).name));
+      fmt::arg("time", jobClockText(now, "%H%M%S")), fmt::arg("system", logon.system.empty() ? "" : logon.system + "/"),
+      fmt::arg("user", logon.user), fmt::arg("database", sqlString(logon.user)),
+      fmt::arg("indicators", task.file.indicators ? " INDICATORS" : ""), fmt::arg("fields", fields),
+      fmt::arg("values", fmt::format("{}", fmt::join(values, ",\n  "))), fmt::arg("path", path),
+      fmt::arg("format", traitsOf(task.file.format).name));
 }
 
 } // namespace mloadc

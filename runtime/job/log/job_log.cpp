@@ -40,6 +40,21 @@ void JobLog::lines(std::string_view text) {
   write(std::string(text.starts_with('\n') ? "" : logMargin) + hanging(text));
 }
 
+void JobLog::notice(std::string_view text) {
+  lines(text);
+  for (const std::string &line : linesOf(text))
+    addToSummary(line + "\n");
+}
+
+void JobLog::addToSummary(std::string_view text) {
+  try {
+    if (options.summaryOnly)
+      MessageFile::standardOutput().write(encoded(text));
+  } catch (const JobError &error) {
+    throw JobError(error.what(), NoMessageDestination);
+  }
+}
+
 void JobLog::section(std::string_view title) {
   if (!options.brief)
     write(boxed({title}));
@@ -81,12 +96,15 @@ void JobLog::write(std::string_view text) {
     verbatim(text);
 }
 
+std::string JobLog::encoded(std::string_view text) const {
+  return options.logEncoding.empty() ? std::string(text) : recoded(text, "UTF-8", options.logEncoding);
+}
+
 void JobLog::verbatim(std::string_view text) {
-  const std::string bytes =
-      options.logEncoding.empty() ? std::string(text) : recoded(text, "UTF-8", options.logEncoding);
+  const std::string bytes = encoded(text);
   for (std::optional<MessageFile> *file : {&destination, &echoDestination}) {
     try {
-      if (*file)
+      if (*file && !(options.summaryOnly && (*file)->isStandardOutput()))
         (*file)->write(bytes);
     } catch (const JobError &error) {
       file->reset();

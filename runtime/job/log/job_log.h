@@ -24,6 +24,8 @@ public:
   template <typename... Arguments> void say(const Message &message, const Arguments &...arguments) {
     if (message.brief || !options.brief)
       write(stamped(message, textOf(message, arguments...)));
+    if (message.inSummary)
+      addToSummary(textOf(message, arguments...) + "\n");
   }
   /// The same, and also to the file for errors.
   template <typename... Arguments> void complain(const Message &message, const Arguments &...arguments) {
@@ -34,6 +36,10 @@ public:
   }
   /// Each line indented by five.
   void lines(std::string_view text);
+  /// The same, for what `--brief` prints too.
+  void notice(std::string_view text);
+  /// With `--brief`, this text is all that reaches standard output. Without it, the text is dropped.
+  void addToSummary(std::string_view text);
   /// BTEQ's log has only such text.
   void verbatim(std::string_view text);
   /// A title in a box.
@@ -46,6 +52,7 @@ public:
 
 private:
   std::string stamped(const Message &message, std::string_view text) const;
+  std::string encoded(std::string_view text) const;
   void write(std::string_view text);
   void writeError(std::string_view text);
 

@@ -22,6 +22,7 @@ public:
   ~MessageFile();
 
   void write(std::string_view bytes) const;
+  bool isStandardOutput() const { return descriptor == 1; }
 
 private:
   MessageFile(int descriptor, std::string name);

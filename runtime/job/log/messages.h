@@ -8,8 +8,9 @@ namespace mloadc {
 
 struct Message {
   std::string_view number;
-  std::string_view text; ///< for fmt; lines after the first are indented by five
-  bool brief = false;    ///< it is in a BRIEF log too
+  std::string_view text;  ///< for fmt; lines after the first are indented by five
+  bool brief = false;     ///< it is in a BRIEF log too
+  bool inSummary = false; ///< `--brief` prints it too
 };
 
 /// For strftime.
@@ -24,7 +25,7 @@ inline constexpr Message modified{"UTY2402", "Previous statement modified to:"};
 inline constexpr Message charset{"UTY8400", "Default character set: {}"}; // ?
 inline constexpr Message connected{"UTY6211", "A successful connect was made to the RDBMS.", true}; // ?
 inline constexpr Message logCreated{"UTY6217", "Logtable '{}' has been created.", true}; // ?
-inline constexpr Message restarting{"UTY6210", "Logtable '{}' indicates that a restart is in progress.", true}; // ?
+inline constexpr Message restarting{"UTY6210", "Logtable '{}' indicates that a restart is in progress.", true, true}; // ?
 inline constexpr Message schemaCreated{"", "{} has been created from the schema."};
 inline constexpr Message alreadyRun{"UTY1012", "A restart is in progress. This request has already been executed.\n"
                                                "The return code was: {}."}; // ?
@@ -35,8 +36,8 @@ inline constexpr Message taskFailed{"UTY0805", "RDBMS failure, {}: {}", true}; /
 inline constexpr Message jobFailed{"", "The job has stopped: {}", true};
 inline constexpr Message warning{"", "Warning: {}", true};
 inline constexpr Message warningOfKind{"", "Warning: {} [{}]", true};
-inline constexpr Message note{"", "Note: {}", true};
-inline constexpr Message paused{"", "The job is paused: {}", true};
+inline constexpr Message note{"", "Note: {}", true, true};
+inline constexpr Message paused{"", "The job is paused: {}", true, true};
 inline constexpr Message systemStatus{"", "The command ended with status {}."};
 inline constexpr Message logDropped{"UTY6216", "The restart log table has been dropped.", true};
 inline constexpr Message logKept{"UTY6215", "The restart log table has NOT been dropped.", true}; // ?
@@ -81,8 +82,8 @@ inline constexpr Message errorStatistics{"UTY0825", "Error table statistics for:
 inline constexpr Message errorCounts{"", "\nTarget table {}: {}\n"
                                          "Number of Rows  Error Table Name\n"
                                          "==============  ================"};
-inline constexpr Message errorCause{"", "{} row(s) in {} have code {}: {}.", true};
-inline constexpr Message errorAdvice{"", "`mloadc errors {}` shows the rejected rows."};
+inline constexpr Message errorCause{"", "{} row(s) in {} have code {}: {}.", true, true};
+inline constexpr Message errorAdvice{"", "`mloadc errors {}` shows the rejected rows.", false, true};
 inline constexpr Message taskComplete{"UTY0822", "{} processing complete for this {} task."}; // ?
 
 inline constexpr Message exportOptions{"UTY8700", "Options in effect for this FastExport task:\n"

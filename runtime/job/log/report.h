@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/job/log/observers.h"
+#include "runtime/job/log/sql_tally.h"
 
 #include <deque>
 #include <optional>
@@ -53,6 +54,7 @@ struct JobReport {
   std::vector<JobWarning> warnings;
   std::vector<StatementReport> statements;
   std::deque<TaskReport> tasks;
+  SqlTally sql; ///< not in the JSON
 };
 
 std::string reportAsJson(const JobReport &report);
