@@ -5,7 +5,7 @@ if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   set(CMAKE_C_COMPILER clang-19)
   set(CMAKE_CXX_COMPILER clang++-19)
 endif()
-project(mloadc VERSION 0.1.0 DESCRIPTION "A compiler for Teradata MultiLoad scripts" LANGUAGES C CXX)
+project(mloadc VERSION 0.2.0 DESCRIPTION "A compiler for Teradata MultiLoad scripts" LANGUAGES C CXX)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)

@@ -9,6 +9,7 @@
 #include "frontend/diagnostics/problems.h"
 #include "frontend/diagnostics/source_range.h"
 #include "runtime/support/error_code.h"
+#include "runtime/support/nearest_name.h"
 #include "runtime/support/warning.h"
 
 #include <deque>
@@ -96,9 +97,6 @@ private:
   SourceRange fallback;
   std::deque<Diagnostic> reported;
 };
-
-/// The candidate that `name` is most likely a slip for, ignoring letter case.
-std::optional<std::string> nearestName(std::string_view name, std::span<const std::string> candidates);
 
 /// `file:line:column: error: message`, the line, a caret and the hints, ending in a newline.
 std::string renderDiagnostics(std::span<const Diagnostic> diagnostics);

@@ -4,8 +4,8 @@
 // only echoed. Any other becomes a step with both branches after it, and an error in one of them becomes a step that
 // fails, since a run might never take that branch.
 #include "frontend/lower/foresight.h"
-#include "frontend/lower/schema_files.h"
 #include "frontend/lower/script_values.h"
+#include "frontend/lower/shared_schema.h"
 
 #include <fmt/core.h>
 
@@ -34,8 +34,10 @@ class AheadCompiler {
 public:
   /// With `syntaxTrees`, it prints each statement there, and lowers only those that steer the reading.
   AheadCompiler(const ScriptOptions &options, const AheadOptions &ahead, std::string *syntaxTrees = nullptr)
-      : compiler(options), schema(options, diagnostics), checking(ahead.purpose == AheadPurpose::Check || syntaxTrees),
-        hasSchema(!options.schemas.empty()), syntaxTrees(syntaxTrees), foresight(compiler, ahead, checking) {
+      : ahead(ahead), compiler(options), schema(options, diagnostics),
+        checking(ahead.purpose == AheadPurpose::Check || syntaxTrees),
+        hasSchema(!options.schemas.empty() || ahead.sharedSchema), syntaxTrees(syntaxTrees),
+        foresight(compiler, ahead, checking) {
     compiler.catalog.store = ahead.store;
     compiler.context.unusable = &schema.unusable;
     // A built program compares the definitions itself, with the store that it meets.
@@ -81,6 +83,8 @@ private:
       loadSchema();
     if (!syntaxTrees)
       foresight.noteUses(statement, declares);
+    if (ahead.onStatement && statement.tree)
+      ahead.onStatement(*statement.tree, compiler.context);
 
     CompiledStep compiled = compiler.lower(statement);
     if (declares)
@@ -185,26 +189,18 @@ private:
   void loadSchema() {
     if (std::exchange(schemaLoaded, true) || syntaxTrees)
       return;
-    Diagnostics reported;
-    Catalog *store = compiler.catalog.store;
-    std::vector<Table> tables = schema.definitions(compiler.context.database, store, reported);
-    if (store)
-      store->declare(tables);
-    for (Table &table : tables) {
-      // To a native table the schema only adds rules, which the store now knows.
-      if (const std::optional<Table> stored = store ? store->findTable(table.name) : std::nullopt;
-          !stored || !stored->native)
-        compiler.catalog.schema[table.name.key()] = std::make_shared<const Table>(table);
-      if (!placeholdersIn(table.name.database).empty())
-        table.name.database.clear();
-      result.schemaTables.push_back(std::move(table));
-    }
-    keep(reported.take());
-    if (!checking)
+    const std::string &user = compiler.context.database;
+    const auto loaded = ahead.sharedSchema ? ahead.sharedSchema->forUser(user)
+                                           : std::make_shared<const LoadedSchema>(schema, user, ahead.store);
+    compiler.catalog.schema = loaded->definitions;
+    schema.unusable = loaded->unusable;
+    schema.differences = loaded->differences;
+    if (ahead.sharedSchema)
       return;
-    for (const auto &[name, cause] : schema.unusable)
-      demote(result.diagnostics.emplace_back(cause).hint(
-          fmt::format("no job can use `{}`; other jobs are not affected", name.name)));
+    result.schemaTables = loaded->tables;
+    keep(loaded->diagnostics);
+    if (checking)
+      keep(loaded->warningsOfCheck());
   }
 
   StepAction runFile(const ast::RunFile &command) {
@@ -307,6 +303,7 @@ private:
     return !foresight.jobEnded;
   }
 
+  const AheadOptions &ahead;
   StepCompiler compiler;
   Diagnostics &diagnostics = compiler.diagnostics;
   SchemaFiles schema;

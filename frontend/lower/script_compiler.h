@@ -15,6 +15,12 @@
 
 namespace mloadc {
 
+class SharedSchema;
+struct SemaContext;
+namespace ast {
+struct Statement;
+} // namespace ast
+
 struct ScriptFile {
   std::string name;  ///< for diagnostics
   std::string bytes; ///< as read: a byte order mark, UTF-16 and CR LF are dealt with here
@@ -31,6 +37,7 @@ struct ScriptOptions {
   /// At a terminal: gives the next command or request when the script is used up, and nothing at the end.
   std::function<std::optional<std::string>()> prompt = {};
   std::optional<Utility> utility; ///< forced by a drop-in command; otherwise the script's commands tell
+  bool hasOpenVariables = false;  ///< the script has placeholders already, for those of a shell
 };
 
 using AttachCode = std::function<std::shared_ptr<KernelCode>(ir::Module, const KernelSet &)>;
@@ -49,6 +56,9 @@ struct AheadOptions {
   AheadPurpose purpose = AheadPurpose::Build;
   std::vector<std::pair<std::string, std::string>> defines; ///< `-D`
   Catalog *store = nullptr;                                 ///< if there is one
+  SharedSchema *sharedSchema = nullptr;                     ///< for Check, in place of `ScriptOptions::schemas`
+  /// If set, it is shown each statement that parses, before that is checked.
+  std::function<void(const ast::Statement &, const SemaContext &)> onStatement = {};
 };
 
 struct CompiledStep {

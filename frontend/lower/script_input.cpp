@@ -20,6 +20,7 @@ constexpr size_t maxRunFileBytes = size_t{64} << 20;
 ScriptInput::ScriptInput(const ScriptOptions &options, Grammar grammar, SplittingRules splitting)
     : reader(sources, diagnostics, splitting), prompt(options.prompt), paths(options.paths), grammar(grammar),
       rules(options.rules) {
+  reader.allowsPlaceholders = options.hasOpenVariables;
   reader.open(options.script.name, options.script.bytes);
   if (!options.firstCommand.empty())
     reader.open("-r", options.firstCommand);

@@ -136,7 +136,7 @@ bool ScriptReader::reportFault(const RawStatement &raw) {
   } else if (raw.fault == SplitFault::MissingSemicolon) {
     errorAt(Problem::Unterminated, raw.faultAt, "expected `;` at the end of this statement")
         .hint("add the `;`: a line end does not close it");
-  } else if (!placeholdersIn(whole).empty()) {
+  } else if (!allowsPlaceholders && !placeholdersIn(whole).empty()) {
     errorAt(Problem::Syntax, raw.body.begin, "a script cannot have a name between the control characters 01 and 02");
   } else {
     return false;

@@ -49,6 +49,8 @@ public:
   /// Passes over statements, up to and with the ELSE or ENDIF of the innermost IF.
   BranchEnd skipBranch();
 
+  bool allowsPlaceholders = false;
+
 private:
   struct OpenFile {
     std::shared_ptr<const SourceFile> source;
