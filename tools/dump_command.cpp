@@ -55,7 +55,8 @@ void addDumpCommand(Command &program) {
   addKernelOption(command, settings.codegen);
   addProcessorOption(command, settings.codegen);
   addAheadOptions(command, settings.ahead);
-  command.footer("Example:\n  mloadc dump nightly.mload --emit=llvm --schema tables.sql");
+  command.footer("--emit=ir also gives the offset and length of each field of a load, and the length of its record.\n\n"
+                 "Example:\n  mloadc dump nightly.mload --emit=llvm --schema tables.sql");
   command.action([&] { return settings.stage == "ast" ? dumpSyntaxTree(settings) : dumpKernels(settings); });
 }
 

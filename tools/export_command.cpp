@@ -1,5 +1,6 @@
 #include "runtime/inspect/export/export.h"
 #include "runtime/inspect/export/export_records.h"
+#include "runtime/inspect/export/standard_ddl.h"
 #include "runtime/query/open_table.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/output_file.h"
@@ -9,6 +10,8 @@
 #include "tools/plain_sql.h"
 #include "tools/views.h"
 
+#include <filesystem>
+
 namespace mloadc {
 namespace {
 
@@ -16,8 +19,12 @@ struct ExportSettings {
   std::string table;
   std::string format = "csv";
   std::string output;
+  std::string ddlFile;
+  bool sorted = false;
   CsvOptions text;
   PlainSqlSettings session;
+
+  ExportScan scan() const { return {session.job.resources, sorted}; }
 };
 
 void checkExportOptions(const ExportSettings &settings) {
@@ -25,6 +32,13 @@ void checkExportOptions(const ExportSettings &settings) {
     throw JobError("--null goes only with --format csv", UserError);
   if (settings.format != "csv" && settings.text.spreadsheet)
     throw JobError("--spreadsheet goes only with --format csv", UserError);
+  if (settings.format != "csv" && !settings.ddlFile.empty())
+    throw JobError("--ddl goes only with --format csv; the other formats write Teradata's DDL beside their -o FILE",
+                   UserError);
+  if (!settings.ddlFile.empty() && !settings.output.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(settings.ddlFile)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(settings.output)))
+    throw JobError("--ddl and -o name the same file", UserError);
   if (settings.format == "fastload" && settings.text.delimiter)
     throw JobError("--delimiter goes only with --format csv or vartext", UserError);
 }
@@ -36,19 +50,26 @@ void writeCsv(TableReader &reader, const ExportSettings &settings) {
   if (!settings.output.empty())
     file.emplace(settings.output);
   RowStream out(file ? file->stream() : stdout, compression);
-  exportCsv(reader, style, settings.session.job.resources.threads, out);
+  exportCsv(reader, style, settings.scan(), out);
   if (file)
     file->commit();
 }
 
 void writeRows(TableReader &reader, const ExportSettings &settings) {
+  std::optional<OutputFile> ddl;
+  if (!settings.ddlFile.empty())
+    ddl.emplace(settings.ddlFile);
   if (settings.format == "csv")
     writeCsv(reader, settings);
   else
     exportRecords(reader, {.format = settings.format == "vartext" ? RecordFormat::VarText : RecordFormat::FastLoad,
                            .delimiter = settings.text.delimiter.value_or("|"),
                            .path = settings.output,
-                           .threads = settings.session.job.resources.threads});
+                           .scan = settings.scan()});
+  if (ddl) {
+    ddl->write(standardDdl(reader.table()));
+    ddl->commit();
+  }
 }
 
 class ExportedAnswer final : public AnswerSink {
@@ -86,6 +107,9 @@ void addExportCommand(Command &program) {
                  "fastload, also write the DDL to FILE.sql "
                  "and a script that loads the rows back to FILE.mload",
                  settings.output);
+  command.flag("--sorted", "Order the rows by all columns, so that the same rows give the same bytes", settings.sorted);
+  command.option("--ddl", "FILE", "Also write the columns of the CSV as a CREATE TABLE in standard SQL",
+                 settings.ddlFile);
   addCsvOptions(command, settings.text, "What stands for NULL in csv (default: nothing)",
                 "The delimiter of csv (default: a comma; \\t is the tab) or of vartext (default: |)");
   addStoreOption(command, settings.session.job.store);
@@ -93,6 +117,7 @@ void addExportCommand(Command &program) {
   command.group("For a query");
   addPlainSqlOptions(command, settings.session);
   command.footer("Examples:\n  mloadc export shop.item --null '?' > item.csv\n"
+                 "  mloadc export shop.item --sorted --ddl item.sql -o item.csv\n"
                  "  mloadc export shop.item --format fastload -o item.dat");
   command.action([&] { return exportTable(settings); });
 }

@@ -20,7 +20,7 @@ public:
   void showRows(TableReader &rows) override {
     if (settings.output.csv) {
       RowStream out(stdout);
-      exportCsv(rows, settings.output.text.style(), settings.session.job.resources.threads, out);
+      exportCsv(rows, settings.output.text.style(), {.resources = settings.session.job.resources}, out);
     } else {
       printRows(rows, *settings.output.printer());
     }

@@ -36,6 +36,12 @@ void fixJobClock(int64_t micros, int zoneMinutes) { fixedReading = {micros, zone
 
 int64_t jobClockMicros() { return fixedReading ? fixedReading->micros : nowMicros(); }
 
+int jobClockYear() {
+  using namespace std::chrono;
+  const auto shown = microseconds(jobClockMicros()) + minutes(fixedReading ? fixedReading->zoneMinutes : 0);
+  return static_cast<int>(year_month_day(sys_days(floor<days>(shown))).year());
+}
+
 std::string jobClockText(int64_t micros, const char *format) {
   if (!fixedReading || micros != fixedReading->micros)
     return localTimeText(micros, format);

@@ -15,6 +15,8 @@ std::string localTimeText(int64_t micros, const char *format);
 void fixJobClock(int64_t micros, int zoneMinutes);
 /// The clock that scripts and SQL read.
 int64_t jobClockMicros();
+/// Its year: in UTC, unless it is the fixed one.
+int jobClockYear();
 /// A reading of that clock. It is in the local time zone, unless it is the fixed one.
 std::string jobClockText(int64_t micros, const char *format);
 

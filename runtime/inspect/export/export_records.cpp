@@ -4,7 +4,6 @@
 #include "runtime/input/format/framing.h"
 #include "runtime/input/format/item_splitter.h"
 #include "runtime/input/likely_cause.h"
-#include "runtime/inspect/export/export.h"
 #include "runtime/inspect/export/reload_script.h"
 #include "runtime/output/record_writer.h"
 #include "runtime/support/errors.h"
@@ -148,7 +147,7 @@ void exportRecords(TableReader &reader, const RecordExport &request) {
     format = VarTextRows(table, input, rules);
   if (request.path.empty()) {
     RowStream out(stdout);
-    return exportRows(reader, format, request.threads, out);
+    return exportRows(reader, format, request.scan, out);
   }
 
   const Compression compression = compressionPromisedBy(request.path);
@@ -156,7 +155,7 @@ void exportRecords(TableReader &reader, const RecordExport &request) {
   OutputFile definition(request.path + ".sql");
   OutputFile script(request.path + ".mload");
   RowStream out(records.stream(), compression);
-  exportRows(reader, format, request.threads, out);
+  exportRows(reader, format, request.scan, out);
   definition.write(showTable(tableForReload(reader)));
   script.write(reloadScript(table, input, rules, reader.rowCount()));
   for (OutputFile *file : {&records, &definition, &script})

@@ -1,8 +1,8 @@
 // Writes a table as a load's input, with the DDL and the script that load it back.
 #pragma once
 
+#include "runtime/inspect/export/export.h"
 #include "runtime/plan/input_spec.h"
-#include "runtime/store/store.h"
 
 #include <string>
 
@@ -14,7 +14,7 @@ struct RecordExport {
   /// The script and the DDL go to this path with `.mload` and `.sql` added. If it is empty, the records alone go to
   /// standard output.
   std::string path;
-  unsigned threads = 1;
+  ExportScan scan;
 };
 
 /// A value that would not load back as it is, is a JobError that names its column, and leaves no file.

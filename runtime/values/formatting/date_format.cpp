@@ -1,10 +1,10 @@
 #include "runtime/values/formatting/date_format.h"
 
+#include "runtime/support/clock.h"
 #include "runtime/values/formatting/bad_format.h"
 #include "runtime/values/text_scanner.h"
 
 #include <algorithm>
-#include <chrono>
 #include <span>
 
 namespace mloadc {
@@ -161,10 +161,7 @@ DateElement::Casing casingOf(std::string_view word) {
 
 } // namespace
 
-DateFormat::DateFormat() {
-  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
-  currentYear = civilFromDays(today.time_since_epoch().count()).year;
-}
+DateFormat::DateFormat() : currentYear(jobClockYear()) {}
 
 DateFormat DateFormat::of(const Type &type, const DataRules &rules) {
   const std::string_view format = type.format.empty() ? defaultDateFormat(type, rules) : type.format;

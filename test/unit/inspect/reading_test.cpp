@@ -132,7 +132,7 @@ TEST_F(Reading, DamageNamesTheTable) {
               ThrowsMessage<JobError>(HasSubstr("item: a block is damaged")));
   const std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(std::tmpfile(), std::fclose);
   RowStream out(file.get());
-  EXPECT_THAT([&] { exportCsv(*store.read({}), {}, 2, out); },
+  EXPECT_THAT([&] { exportCsv(*store.read({}), {}, {.resources = {.threads = 2}}, out); },
               ThrowsMessage<JobError>(HasSubstr("shop.item is incomplete: a block is damaged")));
 }
 
