@@ -26,16 +26,15 @@ mloadc_component(tools_commands mloadc
   verify_command.cpp
   views.cpp)
 
-foreach(name mload fastload tpump bteq fexp)
+foreach(name ${MLOADC_DROP_IN_COMMANDS})
   add_custom_command(TARGET mloadc POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink mloadc $<TARGET_FILE_DIR:mloadc>/${name})
-  install(FILES $<TARGET_FILE_DIR:mloadc>/${name} DESTINATION bin)
 endforeach()
-install(TARGETS mloadc DESTINATION bin)
 
 # All that `mloadc build` links a script's kernels with, as one archive. mloadc finds it by its own path.
 add_library(mloadc_program_main STATIC)
-mloadc_component(tools_program_main mloadc_program_main program_main.cpp)
+mloadc_component(tools_program_main mloadc_program_main program_main.cpp old_glibc.cpp)
+set_source_files_properties(old_glibc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(program_archive ${PROJECT_BINARY_DIR}/lib/mloadc/libprogram.a)
 set(program_parts mloadc_program_main mloadc_options mloadc_runtime)
 list(TRANSFORM program_parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE program_part_files)

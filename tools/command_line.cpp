@@ -2,17 +2,77 @@
 
 #include "runtime/output/visible_text.h"
 #include "runtime/support/errors.h"
+#include "runtime/support/nearest_name.h"
+#include "runtime/support/remedy.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 namespace mloadc {
+namespace {
+
+std::string fullNameOf(const CLI::App &command) {
+  return command.get_parent() ? fullNameOf(*command.get_parent()) + " " + command.get_name() : command.get_name();
+}
+
+const CLI::App &chosenCommand(const CLI::App &program) {
+  return program.get_subcommands().empty() ? program : *program.get_subcommands().front();
+}
+
+std::vector<std::string> commandNames(const CLI::App &program) {
+  std::vector<std::string> names;
+  for (const CLI::App *command : program.get_subcommands({}))
+    names.push_back(command->get_name());
+  return names;
+}
+
+/// The name that `typed` is a slip for, or else the only one that it begins.
+std::optional<std::string> likelyMeant(const std::string &typed, const std::vector<std::string> &names) {
+  if (std::optional<std::string> nearest = nearestName(typed, names))
+    return nearest;
+  const auto begins = [&](const std::string &name) { return name.starts_with(typed); };
+  if (std::ranges::count_if(names, begins) == 1)
+    return *std::ranges::find_if(names, begins);
+  return std::nullopt;
+}
+
+std::string unknownCommand(const CLI::App &program, const std::string &word) {
+  const std::string &name = program.get_name();
+  std::string advice = fmt::format("`{} help` lists the commands", name);
+  std::error_code absent;
+  if (const std::optional<std::string> meant = likelyMeant(word, commandNames(program)))
+    advice = fmt::format("did you mean `{}`?", *meant);
+  else if (std::filesystem::exists(word, absent))
+    advice = fmt::format("did you mean `{0} run {1}` or `{0} check {1}`?", name, word);
+  return fmt::format("there is no command `{}`; {}", word, advice);
+}
+
+std::string unknownOption(const CLI::App &program, const CLI::App &command, const std::string &option) {
+  std::vector<std::string> names;
+  for (const CLI::Option *known : command.get_options())
+    for (const std::string &name : known->get_lnames())
+      names.push_back("--" + name);
+  std::vector<std::string> owners;
+  for (const CLI::App *other : program.get_subcommands({}))
+    if (other->get_option_no_throw(option))
+      owners.push_back(other->get_name());
+
+  std::string advice = fmt::format("`{} --help` lists the options", fullNameOf(command));
+  if (!owners.empty())
+    advice = fmt::format("it goes after one of these commands: {}", fmt::join(owners, ", "));
+  else if (const std::optional<std::string> meant = likelyMeant(option, names))
+    advice = fmt::format("did you mean `{}`?", *meant);
+  return fmt::format("`{}` has no option `{}`; {}", fullNameOf(command), option, advice);
+}
+
+} // namespace
 
 struct Command::Program {
   struct Work {
@@ -23,17 +83,37 @@ struct Command::Program {
   std::vector<std::shared_ptr<void>> state;
   std::vector<Work> preparations;
   std::vector<Work> actions;
+  std::function<std::string(const std::string &)> strayWordAdvice;
 
-  int run() const {
+  /// A word that nothing took is the likeliest cause of any other fault, such as a missing option.
+  std::string explain(const CLI::App &app, const CLI::ParseError &error) const {
+    const CLI::App &command = app.remaining().empty() ? chosenCommand(app) : app;
+    const std::string seeHelp = fmt::format("see `{} --help`", fullNameOf(command));
+    std::vector<std::string> stray = command.remaining();
+    std::erase(stray, "--");
+    if (stray.empty())
+      return fmt::format("{}; {}", error.what(), seeHelp);
+    // What follows the name may be a password.
+    const std::string word = stray.front().substr(0, stray.front().find_first_of("=, "));
+    if (word.size() > 1 && word.starts_with('-'))
+      return unknownOption(app, command, word);
+    if (!commandNames(command).empty())
+      return unknownCommand(command, word);
+    return fmt::format("`{}` does not expect `{}`; {}", fullNameOf(command), word,
+                       strayWordAdvice ? strayWordAdvice(word) : seeHelp);
+  }
+
+  int run(const CLI::App &app) const {
     for (const Work &preparation : preparations)
       if (preparation.command->parsed())
         preparation.run();
     // A command is declared before its own commands, so the last that was parsed is the innermost.
     const auto chosen =
         std::find_if(actions.rbegin(), actions.rend(), [](const Work &action) { return action.command->parsed(); });
-    if (chosen == actions.rend())
-      throw CLI::RequiredError("A command");
-    return chosen->run();
+    if (chosen != actions.rend())
+      return chosen->run();
+    fmt::print("{}", app.help());
+    return UserError;
   }
 };
 
@@ -120,6 +200,24 @@ void Command::positional(const std::string &name, const std::string &help, std::
   app->add_option(name, target, help)->type_name("")->required(required);
 }
 
+void Command::adviseOnStrayWord(std::function<std::string(const std::string &)> advice) {
+  program->strayWordAdvice = std::move(advice);
+}
+
+void Command::helpCommand() {
+  Command help = subcommand("help", "List the commands, or describe one");
+  auto &topic = help.state<std::string>();
+  help.positional("COMMAND", "The command to describe", topic, false);
+  help.action([&topic, app = app] {
+    if (!topic.empty() && std::ranges::count(commandNames(*app), topic) == 0)
+      throw JobError(unknownCommand(*app, topic), UserError);
+    // CLI11's own help() would describe the command that was given, which is this one.
+    const CLI::App &subject = topic.empty() ? *app : *app->get_subcommand(topic);
+    fmt::print("{}", app->get_formatter()->make_help(&subject, fullNameOf(subject), CLI::AppFormatMode::Normal));
+    return Success;
+  });
+}
+
 void Command::prepare(std::function<void()> run) {
   program->preparations.push_back({app, [run = std::move(run)] { return run(), 0; }});
 }
@@ -128,19 +226,22 @@ void Command::action(std::function<int()> run) { program->actions.push_back({app
 
 int runCommandLine(const std::string &name, const std::string &description, int argc, char **argv,
                    const std::function<void(Command &)> &declare) {
-  const auto fail = [&](std::string_view text, int status) {
+  const auto fail = [&](std::string_view message, int status, ErrorCode code = ErrorCode::None) {
     std::fflush(stdout);
+    const std::string text = withRemedyApart(message, code);
     std::fputs(fmt::format("{}: error: {}\n", name, withVisibleControls(text, "\t\n")).c_str(), stderr);
     return status;
   };
   CLI::App app(description, name);
   app.get_formatter()->column_width(34);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("Positionals", "Arguments");
   Command::Program program{.arguments = {argv, argv + argc}};
   try {
     Command command(program, app);
     declare(command);
     app.parse(argc, argv);
-    const int status = program.run();
+    const int status = program.run(app);
     if (std::fflush(stdout) != 0 || std::ferror(stdout))
       return fail(fmt::format("cannot write standard output: {}", std::strerror(errno)),
                   std::max<int>(status, FatalError));
@@ -148,11 +249,11 @@ int runCommandLine(const std::string &name, const std::string &description, int 
   } catch (const CLI::Success &shown) {
     return app.exit(shown);
   } catch (const CLI::ParseError &error) {
-    return fail(fmt::format("{}\nRun with --help for the commands and options.", error.what()), UserError);
+    return fail(program.explain(app, error), UserError);
   } catch (const JobError &error) {
     return fail(error.what(), error.returnCode);
   } catch (const DatabaseError &error) {
-    return fail(fmt::format("{} ({})", error.what(), static_cast<int>(error.code)), UserError);
+    return fail(error.what(), UserError, error.code);
   } catch (const std::bad_alloc &) {
     return fail("there is not enough memory", FatalError);
   } catch (const std::exception &error) {

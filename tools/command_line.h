@@ -56,6 +56,11 @@ public:
   void positional(const std::string &name, const std::string &help, std::vector<std::string> &target,
                   bool required = true);
 
+  /// What to advise when the command line has a word, other than an option, that nothing takes.
+  void adviseOnStrayWord(std::function<std::string(const std::string &word)> advice);
+  /// Adds the command `help [COMMAND]`, after all the others.
+  void helpCommand();
+
   /// Runs once all options are set, before the action.
   void prepare(std::function<void()> run);
   /// What the command does once all options are set. It gives the exit status.
@@ -79,8 +84,9 @@ private:
 /// A JobError with return code 8 if `text` is no number in this range.
 uint64_t wholeNumber(const std::string &text, uint64_t least, uint64_t most);
 
-/// The whole of a `main`. A wrong command line gives 8. An exception is printed as `name: error: ...` and gives its
-/// return code: 8 for a DatabaseError, 12 for any but a JobError. Output that could not be written gives 12.
+/// The whole of a `main`. A wrong command line gives 8; so does one without a command, after the help. An exception is
+/// printed as `name: error: ...` and gives its return code: 8 for a DatabaseError, 12 for any but a JobError. Output
+/// that could not be written gives 12.
 int runCommandLine(const std::string &name, const std::string &description, int argc, char **argv,
                    const std::function<void(Command &)> &declare);
 

@@ -194,8 +194,13 @@ void declareDropIn(Command &program, Utility utility) {
   addJobOptions(program, settings.job, utility);
   addKernelOption(program, settings.codegen);
   addCompileOptions(program, settings.compile);
-  program.footer(fmt::format("Example:\n  {} -c UTF8 < script > log",
-                             std::filesystem::path(program.arguments().front()).filename().string()));
+  const std::string_view name = traitsOf(utility).command;
+  program.footer(fmt::format("The exit status is the job's return code.\n\n"
+                             "Example:\n  {} -c UTF8 --schema tables.sql < script > log",
+                             name));
+  program.adviseOnStrayWord([name](const std::string &word) {
+    return fmt::format("it reads the script from standard input: `{} < {}`", name, word);
+  });
   program.action([&] { return runDropIn(settings); });
 }
 

@@ -24,13 +24,25 @@ void declareCommands(Command &program) {
   addAbandonCommand(program);
   addAmpCommand(program);
   addVerifyCommand(program);
-  program.footer("Examples:\n"
-                 "  mloadc check jobs/*.mload --schema tables.sql   find what would not run\n"
-                 "  mloadc run nightly.mload --schema tables.sql    run a job, or restart it\n"
-                 "  mloadc errors shop.item                         see why rows were rejected\n"
-                 "  mloadc query 'SEL COUNT(*) FROM shop.item'      look at the result\n"
-                 "  mloadc build nightly.mload -o nightly           make a program for the scheduler\n\n"
-                 "`mloadc COMMAND --help` describes a command.");
+  program.helpCommand();
+  program.footer(
+      "Examples:\n"
+      "  mloadc check jobs/ --schema tables.sql          find what would not run\n"
+      "  mloadc run nightly.mload --schema tables.sql    run a job, or restart it\n"
+      "  mloadc errors shop.item                         see why rows were rejected\n"
+      "  mloadc query 'SEL COUNT(*) FROM shop.item'      look at the result\n"
+      "  mloadc build nightly.mload -o nightly           make a program for the scheduler\n\n"
+      "Environment:\n"
+      "  MLOADC_STORE                    The folder or PostgreSQL URL of the tables, unless --store names one\n"
+      "  XDG_CACHE_HOME                  Compiled code is kept in its folder mloadc (default: ~/.cache)\n\n"
+      "Exit status:\n"
+      "  0                               Success\n"
+      "  4                               A warning, or a pause\n"
+      "  8                               An error in the script or the command line\n"
+      "  12                              Any other failure\n"
+      "  16                              The log cannot be written\n\n"
+      "`mloadc help COMMAND` describes a command.\n"
+      "The manual and the examples are in share/doc/mloadc, beside the bin folder of an installation.");
 }
 
 /// The drop-in commands are links to this program.
@@ -41,8 +53,8 @@ int runByName(int argc, char **argv) {
     if (name == utility.command && !name.empty())
       return runCommandLine(name, "Runs the script on standard input, in place of Teradata's " + name, argc, argv,
                             [&](Command &program) { declareDropIn(program, utility.utility); });
-  return runCommandLine("mloadc", "Compiles and runs Teradata MultiLoad, FastLoad, TPump, BTEQ and FastExport scripts",
-                        argc, argv, declareCommands);
+  return runCommandLine("mloadc", "Compiles and runs the scripts of Teradata's load and export utilities", argc, argv,
+                        declareCommands);
 }
 
 } // namespace

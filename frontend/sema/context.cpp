@@ -3,6 +3,7 @@
 #include "frontend/ir/printer.h"
 #include "runtime/plan/template.h"
 #include "runtime/script/characters.h"
+#include "runtime/support/remedy.h"
 #include "runtime/support/text.h"
 #include "runtime/support/warning_kinds.h"
 #include "runtime/values/charset.h"
@@ -64,10 +65,13 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
   for (const Table &other : catalog.allTables())
     if (other.role == TableRole::User && other.name == TableName{wanted.database, other.name.name})
       neighbours.push_back(other.name.name);
-  diagnostics
-      .error(Problem::MissingTable, name.range, fmt::format("table `{}` does not exist", ir::readable(wanted.text())))
-      .missing(wanted.database, wanted.name)
-      .suggest(wanted.name, neighbours);
+  Diagnostic &missing = diagnostics
+                            .error(Problem::MissingTable, name.range,
+                                   fmt::format("table `{}` does not exist", ir::readable(wanted.text())))
+                            .missing(wanted.database, wanted.name)
+                            .suggest(wanted.name, neighbours);
+  if (missing.hints.empty())
+    missing.hint(std::string(missingTableRemedy));
   return std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/support/clock.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/interrupt.h"
+#include "runtime/support/remedy.h"
 #include "runtime/support/small_file.h"
 #include "runtime/support/text.h"
 #include "runtime/values/time_zone.h"
@@ -101,11 +102,12 @@ private:
     }
   }
 
-  void diagnose(std::string_view text) {
+  void diagnose(std::string_view text, ErrorCode code = ErrorCode::None) {
     const std::string &place = driver.place();
     const bool done = closing && report.state == "finished";
-    writeToStandardError(fmt::format("{}: error: {}{}\n", closing || place.empty() ? "mloadc" : place, text,
-                                     done ? "; the job itself has finished, so do not submit it again" : ""));
+    writeToStandardError(fmt::format("{}: error: {}{}\n", closing || place.empty() ? "mloadc" : place,
+                                     withRemedyApart(text, code),
+                                     done ? "\nhint: the job itself has finished, so do not submit it again" : ""));
   }
 
   void stopped(int returnCode, const std::string &text) {
@@ -116,7 +118,7 @@ private:
   void refused(const DatabaseError &error) {
     const int code = static_cast<int>(error.code);
     const std::string text = fmt::format("{} ({})", error.what(), code);
-    diagnose(text);
+    diagnose(error.what(), error.code);
     recordFailure(FatalError, text);
     attempt([&] { log.complain(log.worded(message::taskFailed, message::fastLoadSqlFailed), code, error.what()); });
     if (Notifier *notifier = driver.notifier())

@@ -37,3 +37,7 @@ if native:
     config.excludes = {test.name for test in tests} - {test.name for test in tests if b"%run" in test.read_bytes()}
 if subprocess.run("chroot / true", shell=True, capture_output=True).returncode == 0:
     config.available_features.add("chroot")
+old_glibc = os.path.join(params["build"], "glibc-2.28", "x86_64-conda-linux-gnu", "sysroot")
+if os.path.isdir(old_glibc):
+    config.available_features.add("old-glibc")
+    config.substitutions.append(("%sysroot", old_glibc))
