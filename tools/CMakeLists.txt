@@ -10,6 +10,7 @@ mloadc_component(tools_commands mloadc
   build_command.cpp
   check_command.cpp
   csv_options.cpp
+  diff_command.cpp
   drop_in.cpp
   dump_command.cpp
   estimate_command.cpp

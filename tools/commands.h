@@ -13,6 +13,7 @@ void addEstimateCommand(Command &program);
 void addQueryCommand(Command &program);
 void addSqlCommand(Command &program);
 void addExportCommand(Command &program);
+void addDiffCommand(Command &program);
 void addErrorsCommand(Command &program);
 void addStatusCommand(Command &program);
 void addAbandonCommand(Command &program);

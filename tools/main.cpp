@@ -19,6 +19,7 @@ void declareCommands(Command &program) {
   addQueryCommand(program);
   addSqlCommand(program);
   addExportCommand(program);
+  addDiffCommand(program);
   addErrorsCommand(program);
   addStatusCommand(program);
   addAbandonCommand(program);

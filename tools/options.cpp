@@ -107,11 +107,7 @@ void addSiteOptions(Command &command, DataRules &rules) {
   command.number("--century-break", "Two-digit years below this are 20xx (default: 0)", 0, 100,
                  [&rules](uint64_t year) { rules.centuryBreak = year; });
   command.option("--date-format", "FORMAT", "The default format of dates (default: YY/MM/DD)", rules.dateFormat);
-  command.option("--time-zone", "ZONE", "The session's time zone, as +HH:MM or by name (default: +00:00)",
-                 [&rules](const std::string &text) {
-                   rules.zoneName = isZoneName(text) ? text : "";
-                   rules.zoneMinutes = rules.zoneName.empty() ? zoneMinutesOf(text) : 0;
-                 });
+  addTimeZoneOption(command, rules);
   command.option("--max-decimal", "15|18|38", "MaxDecimal (default: 38)", [&rules](const std::string &text) {
     if (text != "15" && text != "18" && text != "38")
       throw JobError(fmt::format("`{}` is not one of 15|18|38", text), UserError);
@@ -182,6 +178,14 @@ void addWarningOption(Command &command, std::set<std::string> &silenced) {
                                                 fmt::join(allWarningNames(), ", ")),
                                     UserError);
                    silenced.insert(kind);
+                 });
+}
+
+void addTimeZoneOption(Command &command, DataRules &rules) {
+  command.option("--time-zone", "ZONE", "The session's time zone, as +HH:MM or by name (default: +00:00)",
+                 [&rules](const std::string &text) {
+                   rules.zoneName = isZoneName(text) ? text : "";
+                   rules.zoneMinutes = rules.zoneName.empty() ? zoneMinutesOf(text) : 0;
                  });
 }
 

@@ -42,6 +42,9 @@ struct CompileSettings {
 /// `--schema`, `--charset`, `--strict` and the site settings.
 void addCompileOptions(Command &command, CompileSettings &settings);
 
+/// `--time-zone`, which is one of those.
+void addTimeZoneOption(Command &command, DataRules &rules);
+
 /// `--utility`.
 void addUtilityOption(Command &command, CompileSettings &settings);
 

@@ -1,0 +1,42 @@
+// The values in one of FastExport's records: the inverse of output/record_writer.h.
+#pragma once
+
+#include "runtime/inspect/diff/sources/batch_builder.h"
+#include "runtime/inspect/diff/sources/extract_file.h"
+#include "runtime/inspect/diff/sources/value_reader.h"
+
+namespace mloadc::diff {
+
+/// How the columns of a SELECT lie in a file.
+struct RecordLayout {
+  Table table;     ///< a column for each field
+  InputSpec spec;  ///< the fields, the format and the mode
+  DataRules rules; ///< of the session that wrote it
+  Framing framing;
+};
+
+/// Threads may share it. It borrows the layout.
+class RecordDecoder {
+public:
+  RecordDecoder(const RecordLayout &layout, std::span<const WantedColumn> wanted);
+
+  /// Adds a row. Throws BrokenRecord if the record does not fit the layout.
+  void decode(std::string_view record, BatchBuilder &builder) const;
+
+private:
+  struct Field {
+    size_t position;
+    ValueReader reader;
+    std::unique_ptr<const Routine> binary; ///< null for one that is read as text or as bytes
+  };
+
+  std::string_view textOf(const Field &field, std::string_view bytes, Scratch &scratch) const;
+  void decodeField(size_t column, std::string_view bytes, BatchBuilder &builder) const;
+  [[noreturn]] void failField(const Field &field) const;
+
+  const RecordLayout &layout;
+  ExtractText text;
+  std::vector<Field> fields;
+};
+
+} // namespace mloadc::diff

@@ -1,0 +1,192 @@
+#include "runtime/inspect/diff/sources/record_rows.h"
+
+#include "runtime/query/batch/row_codec.h"
+#include "runtime/support/errors.h"
+#include "runtime/values/field_encoding.h"
+#include "runtime/values/server_types.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mloadc::diff {
+namespace {
+
+std::string describeLayout(const RecordLayout &layout) {
+  return fmt::format("FORMAT {}, MODE {}, {}{}", traitsOf(layout.spec.format).name,
+                     layout.spec.indicators ? "INDICATOR" : "RECORD", layout.rules.ansiDate ? "ANSIDATE, " : "",
+                     layout.rules.charset.name);
+}
+
+/// Of a session's character set, and the room that it gives a LATIN character.
+std::vector<std::pair<ClientCharset, LatinWidth>> likelyCharsets(const ClientCharset &given, const Table &table) {
+  std::vector<ClientCharset> charsets{given};
+  if (!given.named) {
+    charsets = {ClientCharset(), *findCharset("UTF8")};
+    if (std::ranges::any_of(table.columns,
+                            [](const Column &one) { return one.type.repertoire == Repertoire::Unicode; }))
+      std::ranges::reverse(charsets);
+  }
+  std::vector<std::pair<ClientCharset, LatinWidth>> likely;
+  for (const ClientCharset &charset : charsets) {
+    likely.emplace_back(charset, LatinWidth::AsExportedByTeradata);
+    if (charset.family == ClientCharset::Family::Utf8)
+      likely.emplace_back(charset, LatinWidth::ForAnyText);
+  }
+  return likely;
+}
+
+std::vector<FieldSpec> fieldsFor(const Table &table, const DataRules &rules, LatinWidth latinWidth) {
+  std::vector<FieldSpec> fields;
+  for (const Column &column : table.columns) {
+    Type type = fieldTypeFor(withoutServerKind(column.type), rules, latinWidth);
+    // A value that is too long for its column is a difference, and no fault of the file.
+    if (type.kind == TypeKind::VarChar || type.kind == TypeKind::VarByte)
+      type.length = 0;
+    fields.push_back({.name = column.name, .type = type});
+  }
+  return fields;
+}
+
+/// The most usual first.
+std::vector<RecordLayout> likelyLayouts(const ExtractFile &file, const ExtractOptions &options, const Table &table) {
+  const std::vector<RecordFormat> formats =
+      options.format ? std::vector{*options.format} : std::vector{RecordFormat::FastLoad, RecordFormat::Binary};
+  const std::vector<bool> modes = options.indicators ? std::vector{*options.indicators} : std::vector{true, false};
+  std::vector<RecordLayout> layouts;
+  for (const RecordFormat format : formats)
+    for (const bool indicators : modes)
+      for (const bool ansiDate : {false, true})
+        for (const auto &[charset, latinWidth] : likelyCharsets(options.spelling.rules.charset, table)) {
+          DataRules rules = options.spelling.rules;
+          rules.charset = charset;
+          rules.ansiDate = ansiDate;
+          const InputSpec spec{.file = file.name(),
+                               .format = format,
+                               .formatGiven = true,
+                               .fields = fieldsFor(table, rules, latinWidth),
+                               .indicators = indicators};
+          layouts.push_back({table, spec, rules, Framing::choose(spec, rules, file.head(), true).value()});
+        }
+  return layouts;
+}
+
+/// How a layout fares with a file's first records.
+struct Trial {
+  uint64_t soundRecords = 0;
+  std::string problem; ///< of the next record
+  std::string rows;    ///< what it read
+};
+
+Trial tryLayout(const RecordLayout &layout, const ExtractFile &file) {
+  std::vector<WantedColumn> wanted;
+  for (const Column &column : layout.table.columns)
+    wanted.push_back({wanted.size(), column.type});
+  const RecordDecoder decoder(layout, wanted);
+  const RowLayout rowLayout(batchTypesOf(wanted));
+  query::RowEncoder encoder(rowLayout);
+  BatchBuilder builder(wanted);
+  ByteBuffer rows;
+  Trial trial;
+  try {
+    std::string_view rest = file.head();
+    while (const std::optional<Frame> frame = layout.framing.next(rest, file.headIsAll())) {
+      decoder.decode(frame->record, builder);
+      builder.flush(0, [&](unsigned, const ColumnBatch &batch) { encoder.encode(batch, nullptr, 0, rows); });
+      rest.remove_prefix(frame->bytes.size());
+      ++trial.soundRecords;
+    }
+  } catch (const BrokenRecord &broken) {
+    trial.problem = broken.what();
+  }
+  trial.rows.assign(rows.data(), rows.size());
+  return trial;
+}
+
+/// Text has no control characters below the tab, and records nearly always do.
+bool seemsToBeRecords(const ExtractFile &file, uint64_t soundRecords) {
+  const bool framed = startsWithRecords({.kind = Framing::Kind::Marked}, file.head(), file.headIsAll()) == true;
+  return (framed || soundRecords != 0) &&
+         std::ranges::any_of(file.head(), [](char byte) { return static_cast<uint8_t>(byte) < '\t'; });
+}
+
+class RecordRows final : public RowSource {
+public:
+  RecordRows(std::unique_ptr<ExtractFile> file, RecordLayout layout)
+      : file(std::move(file)), layout(std::move(layout)) {}
+
+  const Table &table() const override { return layout.table; }
+
+  void read(std::span<const WantedColumn> wanted, unsigned threads, ThreadConsumer consume) override {
+    const RecordDecoder decoder(layout, wanted);
+    std::vector<BatchBuilder> builders = makeBuilders(wanted, threads);
+    const auto visit = [&](unsigned thread, std::string_view record) {
+      decoder.decode(record, builders[thread]);
+      if (builders[thread].size() == builders[thread].capacity())
+        builders[thread].flush(thread, consume);
+    };
+    file->readInParallel(layout.framing, threads, visit,
+                         [&](unsigned thread) { builders[thread].flush(thread, consume); });
+  }
+
+  std::vector<std::string> notes() const override {
+    if (file->nextNumber() == 1)
+      return {"The file is empty."};
+    std::vector<std::string> notes{fmt::format("The file was read as {}.", describeLayout(layout))};
+    if (!layout.spec.indicators)
+      notes.emplace_back("MODE RECORD writes a NULL as zero or blanks, so it cannot show which values were NULL.");
+    return notes;
+  }
+
+private:
+  std::unique_ptr<ExtractFile> file;
+  RecordLayout layout;
+};
+
+} // namespace
+
+std::optional<RecordLayout> findRecordLayout(const ExtractFile &file, const ExtractOptions &options,
+                                             const Table &table) {
+  const bool mustBeRecords = options.format || options.indicators;
+  const std::vector<std::string> names = fieldNames(options, table);
+  const auto stranger = std::ranges::find_if(names, [&](const std::string &name) { return !table.findColumn(name); });
+  if (stranger != names.end() && mustBeRecords)
+    throw JobError(fmt::format("--columns names {}, which {} lacks, so its field has no known type; export only the "
+                               "table's columns",
+                               *stranger, table.name.text()),
+                   UserError);
+  if (stranger != names.end())
+    return std::nullopt;
+
+  std::optional<RecordLayout> best;
+  Trial bestTrial;
+  for (RecordLayout &layout : likelyLayouts(file, options, tableOfExtract(table, names))) {
+    Trial trial = tryLayout(layout, file);
+    const bool fits = trial.problem.empty();
+    const bool bestFits = best && bestTrial.problem.empty();
+    if (fits && bestFits && trial.rows != bestTrial.rows)
+      throw JobError(
+          fmt::format("{} may have been written as {}, or as {}; say which with --format, --mode and --charset",
+                      file.name(), describeLayout(*best), describeLayout(layout)),
+          UserError);
+    if (!best || (!bestFits && (fits || trial.soundRecords > bestTrial.soundRecords))) {
+      best = std::move(layout);
+      bestTrial = std::move(trial);
+    }
+  }
+  if (bestTrial.problem.empty())
+    return best;
+  if (!mustBeRecords && !seemsToBeRecords(file, bestTrial.soundRecords))
+    return std::nullopt;
+  file.failAt(
+      bestTrial.soundRecords + 1,
+      fmt::format("read as {}, {}; the file must hold the table's columns, with their types and in their order, "
+                  "unless --columns gives another",
+                  describeLayout(*best), bestTrial.problem));
+}
+
+std::unique_ptr<RowSource> rowsOfRecords(std::unique_ptr<ExtractFile> file, RecordLayout layout) {
+  return std::make_unique<RecordRows>(std::move(file), std::move(layout));
+}
+
+} // namespace mloadc::diff
