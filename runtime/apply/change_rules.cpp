@@ -7,19 +7,21 @@ namespace mloadc {
 ChangeRules::ChangeRules(const Table &table, const BoundKernels *kernels, ChangePolicy policy, Reject reject)
     : rowLayout(table.rowLayout()), primaryIndex(table.primaryIndex.columns), uniqueKey(table.primaryIndex.unique),
       distinctRows(!primaryIndex.empty() && (policy.dropDuplicateRows || (!table.multiset && !uniqueKey))),
-      kernels(kernels), policy(policy), reject(std::move(reject)) {
+      kernels(kernels), policy(policy), reject(std::move(reject)), keyPicker(rowLayout, primaryIndex) {
   if (kernels)
     thread.emplace(*kernels);
 }
 
+bool ChangeRules::hasNullKey(const WorkItem &item) const {
+  return std::ranges::any_of(primaryIndex,
+                             [&](uint16_t column) { return RowLayout::isNull(item.row().image(), column); });
+}
+
 uint32_t ChangeRules::test(const WorkItem &item, const ActionPlan &action, RowView row) {
   const char *image = item.row().image();
-  if (action.keyed) {
-    // An index takes two NULLs as equal, but a WHERE does not.
-    const auto isNull = [&](uint16_t column) { return RowLayout::isNull(image, column); };
-    if (!sameKey(image, row.data()) || std::ranges::any_of(primaryIndex, isNull))
-      return RowDiffers;
-  }
+  // An index takes two NULLs as equal, but a WHERE does not.
+  if (action.keyed && (!sameKey(image, row.data()) || hasNullKey(item)))
+    return RowDiffers;
   if (action.match == noKernel)
     return RowMatches;
   thread->scratch.reset();
@@ -39,31 +41,67 @@ bool ChangeRules::rejectIfFailed(const WorkItem &item, const ActionPlan &action)
   return row.failed();
 }
 
-void ChangeRules::apply(const WorkItem &item, const ActionPlan &action, std::span<RowGroup *const> groups) {
+ChangeRules::Search ChangeRules::searchOf(const WorkItem &item, const ActionPlan &action) {
+  if (action.pick) {
+    auto known = pickers.find(&action);
+    if (known == pickers.end())
+      known = pickers
+                  .try_emplace(&action, rowLayout, action.keyed ? primaryIndex : std::vector<uint16_t>(), &*action.pick,
+                               kernels)
+                  .first;
+    if (const std::optional<Pick> pick = known->second.pickOf(item.row().image()))
+      return {&known->second, *pick};
+  }
+  return action.keyed ? searchOfKey(item.row().image()) : Search();
+}
+
+bool ChangeRules::seesWholeKey(const ActionPlan &action) const {
+  return action.kind != ActionKind::Delete && (distinctRows || (uniqueKey && action.kind != ActionKind::Update));
+}
+
+/// It may visit others too.
+void ChangeRules::forEachConcerned(const WorkItem &item, const ActionPlan &action, RowGroup &group,
+                                   FunctionRef<void(GroupRowId, RowView)> visit) {
+  if (group.isSmall())
+    return group.forEach(visit);
+  if (action.keyed && hasNullKey(item))
+    return;
+  const Search search = searchOf(item, action);
+  search.picker ? group.forEachPicked(*search.picker, search.pick, visit) : group.forEach(visit);
+}
+
+bool ChangeRules::holdsKey(const WorkItem &item, RowGroup &group) {
+  bool held = false;
+  const auto compare = [&](GroupRowId, RowView other) { held = held || sameKey(item.row().image(), other.data()); };
+  group.isSmall() ? group.forEach(compare)
+                  : group.forEachPicked(keyPicker, searchOfKey(item.row().image()).pick, compare);
+  return held;
+}
+
+void ChangeRules::apply(const WorkItem &item, const ActionPlan &action, RowGroup &group) {
   if (action.kind == ActionKind::Insert)
-    return insert(item, action, *groups.front());
+    return insert(item, action, group);
   const bool deletes = action.kind == ActionKind::Delete;
   if (deletes && policy.deleteIdentical) {
-    counts.deletes += groups.front()->eraseIdentical(item.row().plainImage()) ? 1 : 0;
+    counts.deletes += group.eraseIdentical(item.row().plainImage()) ? 1 : 0;
     return;
   }
 
   uint64_t found = 0;
-  for (RowGroup *group : groups)
-    group->forEach([&](GroupRowId id, RowView row) {
-      const uint32_t verdict = test(item, action, row);
-      if (verdict == RowDiffers)
-        return;
-      ++found;
-      if (verdict != RowMatches) {
-        reject({item, action, static_cast<ErrorCode>(verdict), thread->context.failedColumn, false, row.data()});
-      } else if (!deletes) {
-        update(item, action, *group, id, row);
-      } else if (!guard || passesGuard(row, {}, {item, action, ErrorCode::None, noColumn, false, row.data()})) {
-        group->erase(id);
-        ++counts.deletes;
-      }
-    });
+  forEachConcerned(item, action, group, [&](GroupRowId id, RowView row) {
+    const uint32_t verdict = test(item, action, row);
+    if (verdict == RowDiffers)
+      return;
+    ++found;
+    if (verdict != RowMatches) {
+      reject({item, action, static_cast<ErrorCode>(verdict), thread->context.failedColumn, false, row.data()});
+    } else if (!deletes) {
+      update(item, action, group, id, row);
+    } else if (!guard || passesGuard(row, {}, {item, action, ErrorCode::None, noColumn, false, row.data()})) {
+      group.erase(id);
+      ++counts.deletes;
+    }
+  });
 
   if (found > 1 && policy.markExtraRows && action.markExtra)
     reject({item, action, ErrorCode::TPumpExtra});
@@ -72,7 +110,7 @@ void ChangeRules::apply(const WorkItem &item, const ActionPlan &action, std::spa
   if (action.kind == ActionKind::Upsert) {
     if (action.markMissing)
       reject({item, action, ErrorCode::MissingUpsertUpdate});
-    insert(item, action, *groups.front());
+    insert(item, action, group);
   } else if (action.markMissing) {
     reject({item, action, deletes ? ErrorCode::MissingDelete : ErrorCode::MissingUpdate, noColumn, false,
             item.row().image()});
@@ -90,13 +128,9 @@ void ChangeRules::insert(const WorkItem &item, const ActionPlan &action, RowGrou
   if (distinctRows && group.holdsEqual(newRow, noGroupRow))
     return rejectDuplicate(refusal(ErrorCode::DuplicateRowInsert),
                            action.markDuplicateInsert && !policy.dropDuplicateRows);
-  if (uniqueKey) {
-    bool taken = false;
-    group.forEach([&](GroupRowId, RowView other) { taken = taken || sameKey(row.data(), other.data()); });
-    if (taken)
-      return rejectDuplicate(refusal(ErrorCode::DuplicateKeyInsert),
-                             action.markDuplicateInsert || !policy.discardDuplicateKeys);
-  }
+  if (uniqueKey && holdsKey(item, group))
+    return rejectDuplicate(refusal(ErrorCode::DuplicateKeyInsert),
+                           action.markDuplicateInsert || !policy.discardDuplicateKeys);
   if (guard && !passesGuard({}, row, refusal(ErrorCode::None)))
     return;
   group.add(newRow, RowFate::Inserted, 0);

@@ -8,8 +8,8 @@
 #include "runtime/spool/work_row.h"
 #include "runtime/store/live_table.h"
 
+#include <map>
 #include <optional>
-#include <span>
 
 namespace mloadc {
 
@@ -58,14 +58,29 @@ public:
   bool concerns(const WorkItem &item, const ActionPlan &action, RowView row);
   /// Reports the failure of an insert's work row, if it has one.
   bool rejectIfFailed(const WorkItem &item, const ActionPlan &action);
-  /// `groups` is the one of the item's hash, or every one that may be concerned if the action is not keyed.
-  void apply(const WorkItem &item, const ActionPlan &action, std::span<RowGroup *const> groups);
+  /// `group` has at least the rows that the item may concern or conflict with.
+  void apply(const WorkItem &item, const ActionPlan &action, RowGroup &group);
+
+  struct Search {
+    RowPicker *picker = nullptr; ///< null if every row must be tested
+    Pick pick{};
+  };
+  /// How to find the rows that an Update, Delete or Upsert concerns.
+  Search searchOf(const WorkItem &item, const ActionPlan &action);
+  /// How to find those with the primary index of a row.
+  Search searchOfKey(const char *row) { return {&keyPicker, *keyPicker.pickOf(row)}; }
+  /// Whether an action's result depends on rows of its key that its WHERE does not pick.
+  bool seesWholeKey(const ActionPlan &action) const;
 
   RowCounts counts;
   RowGuard *guard = nullptr;
 
 private:
   uint32_t test(const WorkItem &item, const ActionPlan &action, RowView row);
+  bool hasNullKey(const WorkItem &item) const;
+  void forEachConcerned(const WorkItem &item, const ActionPlan &action, RowGroup &group,
+                        FunctionRef<void(GroupRowId, RowView)> visit);
+  bool holdsKey(const WorkItem &item, RowGroup &group);
   void insert(const WorkItem &item, const ActionPlan &action, RowGroup &group);
   void update(const WorkItem &item, const ActionPlan &action, RowGroup &group, GroupRowId id, RowView row);
   bool passesGuard(RowView before, RowView after, Rejection rejection);
@@ -80,6 +95,8 @@ private:
   ChangePolicy policy;
   Reject reject;
   ByteBuffer updated;
+  RowPicker keyPicker;
+  std::map<const ActionPlan *, RowPicker> pickers;
 };
 
 } // namespace mloadc

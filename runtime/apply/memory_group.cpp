@@ -1,25 +1,22 @@
 #include "runtime/apply/row_group.h"
 
-#include <bit>
+#include <algorithm>
 
 namespace mloadc {
-namespace {
-
-constexpr uint32_t endOfChain = ~0U;
-constexpr size_t mostRowsWithoutIndex = 4;
-
-} // namespace
 
 void MemoryGroup::add(const NewRow &row, RowFate fate, RowHandle handle) {
   const bool live = fate != RowFate::Erased;
-  entries.push_back({handle, bytes.size(), static_cast<uint32_t>(row.bytes.size()), fate, live, endOfChain, 0});
+  entries.push_back({handle, bytes.size(), static_cast<uint32_t>(row.bytes.size()), fate, live});
   bytes.append(row.bytes.data(), row.bytes.size());
-  if (index.empty())
-    return;
   if (live)
-    link(entries.size() - 1, row.fingerprint(*layout));
-  if (entries.size() * 2 > index.size())
-    buildIndex();
+    index(entries.size() - 1, &row);
+}
+
+void MemoryGroup::index(uint32_t id, const NewRow *row) {
+  if (byFingerprint)
+    byFingerprint->set(id, row ? std::optional(row->fingerprint(*layout)) : std::nullopt);
+  for (auto &[picker, chains] : byPicker)
+    chains.set(id, row ? picker->digestOf(row->bytes.data()) : std::nullopt);
 }
 
 void MemoryGroup::forEach(FunctionRef<void(GroupRowId, RowView)> visit) {
@@ -28,40 +25,46 @@ void MemoryGroup::forEach(FunctionRef<void(GroupRowId, RowView)> visit) {
       visit(id, view(entries[id]));
 }
 
-void MemoryGroup::buildIndex() {
-  const bool fingerprinted = !index.empty();
-  index.assign(std::bit_floor(entries.size()) * 8, endOfChain);
-  for (uint32_t id = 0; id < entries.size(); ++id)
-    if (entries[id].live)
-      link(id, fingerprinted ? entries[id].fingerprint : NewRow(view(entries[id])).fingerprint(*layout));
+const DigestChains &MemoryGroup::chainsOf(RowPicker &picker) {
+  if (const auto known = std::ranges::find(byPicker, &picker, &PickIndex::picker); known != byPicker.end())
+    return known->chains;
+  byPicker.push_back({&picker, DigestChains(entries.size())});
+  DigestChains &chains = byPicker.back().chains;
+  forEach([&](GroupRowId id, RowView row) { chains.set(id, picker.digestOf(row.data())); });
+  return chains;
 }
 
-void MemoryGroup::link(uint32_t id, uint32_t fingerprint) {
-  entries[id].fingerprint = fingerprint;
-  entries[id].nextAlike = std::exchange(chainOf(fingerprint), id);
-}
-
-void MemoryGroup::unlink(uint32_t id) {
-  uint32_t *at = &chainOf(entries[id].fingerprint);
-  while (*at != id)
-    at = &entries[*at].nextAlike;
-  *at = entries[id].nextAlike;
+void MemoryGroup::forEachPicked(RowPicker &picker, Pick pick, FunctionRef<void(GroupRowId, RowView)> visit) {
+  if (searches < searchesWithoutIndex) {
+    ++searches;
+    return forEach(visit);
+  }
+  const DigestChains &chains = chainsOf(picker);
+  const size_t first = picked.size();
+  const auto take = [this](uint32_t id) { return picked.push_back(id), false; };
+  chains.find(pick.equal, take);
+  if (pick.failing != pick.equal)
+    chains.find(pick.failing, take);
+  std::ranges::sort(std::span(picked).subspan(first));
+  for (size_t at = first; at < picked.size(); ++at)
+    visit(picked[at], view(entries[picked[at]]));
+  picked.resize(first);
 }
 
 GroupRowId MemoryGroup::find(const NewRow &row, FunctionRef<bool(GroupRowId, RowView)> accept) {
-  if (entries.size() <= mostRowsWithoutIndex) {
+  if (isSmall()) {
     for (size_t id = 0; id < entries.size(); ++id)
       if (entries[id].live && accept(id, view(entries[id])))
         return id;
     return noGroupRow;
   }
-  if (index.empty())
-    buildIndex();
-  const uint32_t fingerprint = row.fingerprint(*layout);
-  for (uint32_t id = chainOf(fingerprint); id != endOfChain; id = entries[id].nextAlike)
-    if (entries[id].fingerprint == fingerprint && accept(id, view(entries[id])))
-      return id;
-  return noGroupRow;
+  if (!byFingerprint) {
+    byFingerprint.emplace(entries.size());
+    forEach([&](GroupRowId id, RowView other) { byFingerprint->set(id, NewRow(other).fingerprint(*layout)); });
+  }
+  const uint32_t found =
+      byFingerprint->find(row.fingerprint(*layout), [&](uint32_t id) { return accept(id, view(entries[id])); });
+  return found == DigestChains::none ? noGroupRow : found;
 }
 
 bool MemoryGroup::holdsEqual(const NewRow &row, GroupRowId except) {
@@ -78,8 +81,6 @@ bool MemoryGroup::eraseIdentical(RowView row) {
 }
 
 void MemoryGroup::replace(GroupRowId id, const NewRow &row) {
-  if (!index.empty())
-    unlink(id);
   Entry &entry = entries[id];
   if (row.bytes.size() > entry.size) {
     wastedBytes += entry.size;
@@ -90,13 +91,11 @@ void MemoryGroup::replace(GroupRowId id, const NewRow &row) {
   std::memcpy(bytes.data() + entry.offset, row.bytes.data(), row.bytes.size());
   if (entry.fate == RowFate::Kept)
     entry.fate = RowFate::Replaced;
-  if (!index.empty())
-    link(id, row.fingerprint(*layout));
+  index(id, &row);
 }
 
 void MemoryGroup::erase(GroupRowId id) {
-  if (!index.empty())
-    unlink(id);
+  index(id, nullptr);
   Entry &entry = entries[id];
   entry.live = false;
   wastedBytes += entry.size;
@@ -110,8 +109,9 @@ void MemoryGroup::drain(FunctionRef<void(RowFate, RowHandle, RowView)> take) {
       take(entry.fate, entry.handle, entry.live ? view(entry) : RowView());
   entries.clear();
   bytes.clear();
-  index.clear();
-  wastedBytes = 0;
+  byFingerprint.reset();
+  byPicker.clear();
+  wastedBytes = searches = 0;
 }
 
 void MemoryGroup::compactIfWasteful() {
@@ -124,7 +124,21 @@ void MemoryGroup::compactIfWasteful() {
 }
 
 uint64_t MemoryGroup::memoryBytes() const {
-  return bytes.size() + entries.size() * sizeof(Entry) + index.size() * sizeof(uint32_t);
+  uint64_t total = bytes.size() + entries.size() * sizeof(Entry) + (byFingerprint ? byFingerprint->memoryBytes() : 0);
+  for (const PickIndex &index : byPicker)
+    total += index.chains.memoryBytes();
+  return total;
+}
+
+void BoundedGroup::bound() {
+  if (spilled)
+    return;
+  inMemory.compactIfWasteful();
+  if (inMemory.memoryBytes() <= memoryBytes)
+    return;
+  spilled = makeSpilledGroup(layout, memoryBytes);
+  inMemory.drain([this](RowFate fate, RowHandle handle, RowView row) { spilled->add(row, fate, handle); });
+  inMemory = MemoryGroup(layout);
 }
 
 } // namespace mloadc

@@ -48,7 +48,7 @@ bool ApplyJob::insertsBlindly(const ChangeRules &rules) const {
 }
 
 RangeApplier::RangeApplier(const ApplyJob &job, Change &change, const MemoryBudget &budget)
-    : job(job), change(change), groupBytes(budget.groupBytes), sorter(budget.sortBytes),
+    : job(job), change(change), sorter(budget.sortBytes),
       rules(change.table(), job.kernels, job.policy,
             [this](const Rejection &rejection) {
               errorRow.clear();
@@ -57,8 +57,8 @@ RangeApplier::RangeApplier(const ApplyJob &job, Change &change, const MemoryBudg
               if (!errorRow.empty())
                 writer->reject({errorRow.data(), errorRow.size()});
             }),
-      startsEmpty(change.startsEmpty()), onlyBlindInserts(job.insertsBlindly(rules)), inMemory(rules.layout()),
-      inUnits(change.mayLeaveOut()) {
+      startsEmpty(change.startsEmpty()), onlyBlindInserts(job.insertsBlindly(rules)),
+      group(rules.layout(), budget.groupBytes), inUnits(change.mayLeaveOut()) {
   hasComputedColumn = std::ranges::count(change.table().columns, ServerValue::Computed, &Column::serverValue) != 0;
 }
 
@@ -145,27 +145,54 @@ void RangeApplier::endUnit() {
   omittedColumns.clear();
 }
 
+/// Nothing if the items need every row of their keys.
+std::optional<WantedRows> RangeApplier::rowsWantedBy(std::span<const WorkItem> items) {
+  WantedRows wanted;
+  for (const WorkItem &item : items) {
+    const ActionPlan &action = job.actionOf(item);
+    if (rules.seesWholeKey(action) || (action.kind != ActionKind::Insert && !action.pick))
+      return std::nullopt;
+    if (action.kind == ActionKind::Insert)
+      continue;
+    const ChangeRules::Search search = rules.searchOf(item, action);
+    wanted.add(*search.picker, search.pick);
+  }
+  return wanted;
+}
+
+// Of a very common key, a few statements need only a few rows.
+void RangeApplier::fetchGroup(std::span<const WorkItem> items, bool areAllOfTheirHash) {
+  constexpr uint64_t rowsBeforeChoosing = 1000;
+  struct {
+    std::span<const WorkItem> items;
+    uint64_t rowsLeft;
+    std::optional<WantedRows> wanted;
+  } choice{items, areAllOfTheirHash ? rowsBeforeChoosing : UINT64_MAX, {}};
+  writer->fetch(items.front().hash, [this, &choice](RowHandle handle, RowView row) {
+    if (--choice.rowsLeft == 0)
+      choice.wanted = rowsWantedBy(choice.items);
+    if (!choice.wanted || choice.wanted->holds(row.data()))
+      group.add(row, RowFate::Kept, handle);
+  });
+}
+
 void RangeApplier::applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch) {
   const uint32_t hash = items.front().hash;
   if (!groupOpen && !startsEmpty)
-    writer->fetch(hash, [this](RowHandle handle, RowView row) {
-      group().add(row, RowFate::Kept, handle);
-      boundGroupMemory();
-    });
+    fetchGroup(items, !batch.continued);
   for (const WorkItem &item : items) {
     prefetchAhead(batch.items, &item - batch.items.data());
-    RowGroup *const groups[] = {&group()};
-    rules.apply(item, job.actionOf(item), groups);
+    rules.apply(item, job.actionOf(item), *group);
     if (inUnits)
       addToUnit(item, job.actionOf(item));
-    boundGroupMemory();
+    group.bound();
     if (items.size() > 1)
       throwIfInterrupted();
   }
   groupOpen = batch.continued;
   if (groupOpen)
     return;
-  group().drain([&](RowFate fate, RowHandle handle, RowView row) {
+  group.drain([&](RowFate fate, RowHandle handle, RowView row) {
     if (fate == RowFate::Inserted)
       writer->insert(hash, row);
     else if (fate == RowFate::Replaced)
@@ -173,20 +200,8 @@ void RangeApplier::applyToGroup(std::span<const WorkItem> items, const WorkBatch
     else if (fate == RowFate::Erased)
       writer->erase(handle);
   });
-  spilled.reset();
   if (inUnits)
     endUnit();
-}
-
-void RangeApplier::boundGroupMemory() {
-  if (spilled)
-    return;
-  inMemory.compactIfWasteful();
-  if (inMemory.memoryBytes() <= groupBytes)
-    return;
-  spilled = makeSpilledGroup(rules.layout(), groupBytes);
-  inMemory.drain([this](RowFate fate, RowHandle handle, RowView row) { spilled->add(row, fate, handle); });
-  inMemory = MemoryGroup(rules.layout());
 }
 
 } // namespace mloadc

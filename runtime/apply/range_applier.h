@@ -49,22 +49,20 @@ private:
   void applyRange(unsigned range, FunctionRef<void(const RangeSorter::Consumer &)> sort);
   void applyBatch(const WorkBatch &batch);
   void announce(std::span<const WorkItem> keys);
+  std::optional<WantedRows> rowsWantedBy(std::span<const WorkItem> items);
+  void fetchGroup(std::span<const WorkItem> items, bool areAllOfTheirHash);
   void applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch);
   void insertUnseen(const WorkItem &item, const ActionPlan &action);
   void addToUnit(const WorkItem &item, const ActionPlan &action);
   void endUnit();
-  void boundGroupMemory();
-  RowGroup &group() { return spilled ? *spilled : inMemory; }
 
   const ApplyJob &job;
   Change &change;
-  uint64_t groupBytes;
   RangeSorter sorter;
   ChangeRules rules;
   bool startsEmpty;
   bool onlyBlindInserts;
-  MemoryGroup inMemory;
-  std::unique_ptr<RowGroup> spilled;
+  BoundedGroup group;
   bool groupOpen = false;
   std::unique_ptr<RangeWriter> writer;
   std::vector<Probe> probes;

@@ -51,8 +51,7 @@ public:
       MemoryGroup group(rules.layout());
       if (needsRows)
         live.fetch(item.row().image(), [&](RowView row) { group.add(row, RowFate::Kept, 0); });
-      RowGroup *const groups[] = {&group};
-      rules.apply(item, *action, groups);
+      rules.apply(item, *action, group);
     } while (keyWasTaken);
     counts += rules.counts;
     for (const ByteBuffer &row : errorRows)

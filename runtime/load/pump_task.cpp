@@ -40,7 +40,9 @@ public:
   PumpTask(const TaskPlan &plan, const TaskEnvironment &environment)
       : plan(plan), environment(environment), store(environment.store), observer(environment.observer),
         logTable(environment.job.logTable.value()), errorTable(plan.targets.front().acquisitionErrors),
-        budget(environment.resources, 0, true) {}
+        budget(environment.resources, 0, true) {
+    budget.reclaim(applicationBytes());
+  }
 
   TaskOutcome run() {
     begin();
@@ -66,6 +68,10 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
+
+  /// A batch's work rows need only a part of the memory that a first load would retain.
+  uint64_t workBytes() const { return budget.retainedBytes / 8 * 3; }
+  uint64_t applicationBytes() const { return budget.retainedBytes - workBytes(); }
 
   std::vector<uint64_t> targetIds() const {
     std::vector<uint64_t> ids;
@@ -169,7 +175,7 @@ private:
       const Clock::time_point start = Clock::now();
       const uint64_t readBefore = counts.read;
       const uint64_t rejectedBefore = state.rejectedRecords;
-      RetainedMemory memory(budget.retainedBytes / 2);
+      RetainedMemory memory(workBytes());
       for (RunningTarget &target : targets)
         target.work.emplace(std::make_unique<TemporaryFile>(), "of a batch", &memory);
       ended = acquisition.read(stretch);
@@ -306,7 +312,7 @@ private:
     RowCounts counts;
     if (needsSerialOrder(change.table(), plan, index)) {
       RowChanges difference(change.table(), budget, memory);
-      counts = applySerially(job, *store.read(targets[index].plan.table), difference);
+      counts = applySerially(job, *store.read(targets[index].plan.table), difference, applicationBytes());
       difference.applyTo(change, false);
     } else {
       applyWork(job, change, budget);

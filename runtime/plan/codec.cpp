@@ -67,9 +67,13 @@ MLOADC_MEMBERS(InputSpec, file, inmod, format, formatGiven, firstRecord, lastRec
 
 MLOADC_MEMBERS(TargetPlan, name, table, workTable, acquisitionErrors, applicationErrors)
 
+MLOADC_MEMBERS(PickPlan::Sides, stored, sought, nullsMatch)
+
+MLOADC_MEMBERS(PickPlan, equalities, columns, operands, stored, sought, indexColumns, indexValues)
+
 MLOADC_MEMBERS(ActionPlan, kind, target, label, statement, apply, markDuplicateInsert, markDuplicateUpdate, markMissing,
                markExtra, keyed, match, update, sourceFields, (setColumns, Sparse), (omittedColumns, Sparse),
-               (usesServerValues, Sparse))
+               (usesServerValues, Sparse), (pick, Sparse))
 
 MLOADC_MEMBERS(ImportPlan, input, actions, acquire, (identity, Sparse | ScriptText))
 

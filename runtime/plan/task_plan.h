@@ -25,6 +25,28 @@ struct TargetPlan {
 
 enum class ActionKind : uint8_t { Insert, Update, Delete, Upsert };
 
+/// The equalities of a WHERE, beyond its key, that have the stored row on one side and the record on the other. They
+/// let application find a statement's rows without testing all the others. The kernels are scalar.
+struct PickPlan {
+  struct Sides {
+    Type stored;
+    Type sought;
+    bool nullsMatch = false;
+    bool operator==(const Sides &) const = default;
+  };
+
+  std::vector<Sides> equalities;
+  std::vector<uint16_t> columns;
+  std::vector<Type> operands;
+  KernelId stored = noKernel; ///< from a row's `columns` to one side of each equality
+  KernelId sought = noKernel; ///< from a work row's `operands` to the other side
+  /// For a statement without a key: a secondary index of which the equalities give every column, if there is one.
+  std::vector<uint16_t> indexColumns;
+  KernelId indexValues = noKernel; ///< from the `operands` to values of those columns
+
+  bool operator==(const PickPlan &) const = default;
+};
+
 /// One statement, or the two of an upsert, under one APPLY clause.
 struct ActionPlan {
   ActionKind kind = ActionKind::Insert;
@@ -44,6 +66,7 @@ struct ActionPlan {
   std::vector<uint16_t> setColumns;     ///< by its UPDATE, in ascending order
   std::vector<uint16_t> omittedColumns; ///< those that its INSERT leaves for a server to fill, in ascending order
   bool usesServerValues = false;        ///< it reads or gives a value of a column that a server can fill
+  std::optional<PickPlan> pick = {};
 };
 
 struct ImportPlan {

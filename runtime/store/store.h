@@ -129,7 +129,7 @@ public:
 /// Rows whose `columns` may equal `values`; the caller still tests them. Values have the columns' types.
 struct Lookup {
   std::vector<uint16_t> columns; ///< those of the primary index or of a secondary index, in its order
-  std::vector<Value> values;
+  std::vector<Value> values;     ///< one for each column; or several such sets, if the reader `looksUpSeveral`
 };
 
 /// A `relation::ServerSql::filter`, in which column 0 is the slot `firstSlot`. The caller still tests the rows.
@@ -171,6 +171,7 @@ public:
   virtual bool isInHashRanges() const { return false; }
   /// With its indexes and other copies.
   virtual uint64_t storedBytes() { return 0; }
+  virtual bool looksUpSeveral() const { return false; }
   virtual bool takesFilters() const { return false; }
   virtual bool isEmpty() { return rowCount() == 0; }
   virtual std::unique_ptr<Cursor> scan(const ScanRequest &request) = 0;

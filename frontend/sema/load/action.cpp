@@ -1,5 +1,7 @@
 #include "frontend/sema/load/action.h"
 
+#include "frontend/sema/load/picking.h"
+
 #include <algorithm>
 
 namespace mloadc {
@@ -41,9 +43,26 @@ void ActionLowering::lower(const CheckedDml *search, const CheckedDml *insert) {
   std::ranges::sort(plan.setColumns);
   // Only now is the shape complete.
   if (condition)
-    plan.match = builder.addKernel(ir::Match{action.shape, *condition});
+    plan.match = builder.addKernel(ir::Match{action.shape, withPicking(*search).value_or(*condition)});
   if (search->kind == ActionKind::Update)
     plan.update = builder.addKernel(ir::Update{action.shape, std::move(columns), search->checks});
+}
+
+/// Gives the condition in place of the one that was written. A unique key needs no more to pick its row by.
+Checked ActionLowering::withPicking(const CheckedDml &search) {
+  const Table &table = search.target->target->table;
+  if (plan.keyed && table.primaryIndex.unique)
+    return std::nullopt;
+  const ir::NodeId condition = builder.allOf(search.conditions);
+  std::unordered_map<ir::NodeId, uint16_t> compared;
+  findComparedFields(condition, compared);
+  std::optional<Picking> picking =
+      planPicking(builder, condition, table, plan.keyed ? std::span<const Index>() : table.secondaryIndexes,
+                  action.shape.operands, [&](ir::NodeId part) { return overOperands(part, noColumn, compared); });
+  if (!picking)
+    return std::nullopt;
+  plan.pick = std::move(picking->plan);
+  return picking->condition;
 }
 
 PurgePlan ActionLowering::lowerPurge(const CheckedDml &erase) {

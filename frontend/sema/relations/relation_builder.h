@@ -1,20 +1,13 @@
 // Builds a statement's operators. Expressions become kernels only at the end, and only if their values are used.
 #pragma once
 
-#include "frontend/ir/builder.h"
+#include "frontend/sema/equality.h"
 #include "frontend/sema/relations/logical.h"
 
 #include <deque>
 #include <map>
 
 namespace mloadc {
-
-/// Two values that a condition equates.
-struct Equality {
-  ir::NodeId left;
-  ir::NodeId right;
-  bool nullsMatch = false;
-};
 
 class RelationBuilder {
 public:
@@ -65,7 +58,7 @@ public:
   Id filter(Id rows, const Nodes &conditions) { return join({{rows}, conditions}); }
   Id match(Matching matching);
   Nodes conjunctsOf(const Nodes &conditions);
-  std::optional<Equality> equalityIn(ir::NodeId condition) const;
+  std::optional<Equality> equalityIn(ir::NodeId condition) const { return mloadc::equalityIn(nodes, condition); }
   relation::KeyPair keyPairOf(Slot left, Slot right, bool nullsMatch) const;
 
   // Subqueries: decorrelation.cpp

@@ -31,7 +31,7 @@ struct Acquisition::Worker {
   RecordConverter converter;
   std::vector<PreparedRun> runs; ///< by target
   PreparedRun rejectRun;
-  std::vector<std::pair<uint32_t, std::string>> hostData;
+  HostRecords hostData; ///< by place in the chunk
   uint64_t turn = 0;
 };
 
@@ -112,11 +112,8 @@ void Acquisition::work(Worker &worker) {
       while (const RecordBatch *batch = worker.chunk->nextBatch()) {
         worker.converter.convert(*worker.chunk, *batch);
         if (setup.plan.traits().commitsInBatches)
-          for (uint32_t index = 0; index < batch->count; ++index) {
-            ByteBuffer bytes;
-            worker.chunk->appendHostData(index, bytes);
-            worker.hostData.emplace_back(batch->numbers[index], std::string(bytes.data(), bytes.size()));
-          }
+          for (uint32_t index = 0; index < batch->count; ++index)
+            worker.chunk->appendHostData(index, worker.hostData.add(batch->numbers[index]));
         // Short records can make long rows. Then the chunk takes its turn early, and keeps it to the end.
         if (worker.converter.outputBytes() > 2 * setup.budget.chunkBytes) {
           prepareRuns(worker);
@@ -275,9 +272,7 @@ void Acquisition::retire(Worker &worker) {
   counts.warnings.add(summary.warnings, first);
   counts.warnings.add(converter.scratch.warnings, first);
   converter.scratch.warnings.clear();
-  for (auto &[place, bytes] : worker.hostData)
-    hostData.emplace_hint(hostData.end(), first + place, std::move(bytes));
-  worker.hostData.clear();
+  hostData.take(worker.hostData, first);
   nextRecord = first + summary.records;
   setup.environment.observer.progressed(Phase::Acquisition, reader->retiredBytes(), expectedBytes.value_or(0));
 }

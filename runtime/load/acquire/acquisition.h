@@ -12,13 +12,13 @@
 #pragma once
 
 #include "runtime/apply/memory_budget.h"
+#include "runtime/load/acquire/host_records.h"
 #include "runtime/load/acquire/record_converter.h"
 #include "runtime/load/state/task_state.h"
 #include "runtime/support/errors.h"
 
 #include <chrono>
 #include <condition_variable>
-#include <map>
 #include <mutex>
 
 namespace mloadc {
@@ -62,8 +62,8 @@ public:
   size_t number() const { return importNumber; }
   void close() { reader->close(); }
 
-  /// For TPump, whose every error row has its record: the HostData of the records read, by number.
-  std::map<uint64_t, std::string> hostData;
+  /// For TPump, whose every error row has its record.
+  HostRecords hostData;
 
 private:
   struct Worker;

@@ -12,8 +12,26 @@ EntryWalk::EntryWalk(PartReader &part, HashFilter wanted, unsigned share, unsign
 bool EntryWalk::wantsAny(uint32_t firstHash, uint32_t lastHash) const {
   if (!wanted)
     return true;
-  const auto found = std::ranges::lower_bound(*wanted, firstHash);
-  return found != wanted->end() && *found <= lastHash;
+  const auto found = std::ranges::lower_bound(*wanted, firstHash & ~ignored);
+  return found != wanted->end() && *found <= (lastHash | ignored);
+}
+
+// Hashes ascend through the base, and again through the patch.
+void EntryWalk::dropUnwanted() {
+  auto next = wanted->begin();
+  uint32_t previous = UINT32_MAX;
+  size_t kept = 0;
+  for (const uint32_t row : selected) {
+    const uint32_t hash = entryReader.hashAt(row) & ~ignored;
+    if (hash < previous)
+      next = std::ranges::lower_bound(*wanted, hash);
+    while (next != wanted->end() && *next < hash)
+      ++next;
+    previous = hash;
+    if (next != wanted->end() && *next <= (hash | ignored))
+      selected[kept++] = row;
+  }
+  selected.resize(kept);
 }
 
 const Entry *EntryWalk::nextEntry() {
@@ -36,8 +54,7 @@ bool EntryWalk::next() {
     entryReader.open(part.sliceOfRange(hashRangeOf(entry->firstHash)), *entry);
     entryReader.listLive(selected);
     if (wanted)
-      std::erase_if(selected,
-                    [&](uint32_t row) { return !std::ranges::binary_search(*wanted, entryReader.hashAt(row)); });
+      dropUnwanted();
     if (!selected.empty())
       return true;
   }

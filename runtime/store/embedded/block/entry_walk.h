@@ -15,6 +15,8 @@ public:
   /// Takes the ranges whose number leaves the remainder `share` when divided by `shares`.
   explicit EntryWalk(PartReader &part, HashFilter wanted = {}, unsigned share = 0, unsigned shares = 1);
 
+  /// From now on hashes are wanted whatever they have in the bits of this mask.
+  void ignoreLowBits(uint32_t mask) { ignored = mask; }
   bool next();
   void restartAt(unsigned share) {
     nextRange = share;
@@ -26,10 +28,12 @@ public:
 
 private:
   bool wantsAny(uint32_t firstHash, uint32_t lastHash) const;
+  void dropUnwanted();
   const Entry *nextEntry();
 
   PartReader &part;
   HashFilter wanted;
+  uint32_t ignored = 0;
   unsigned nextRange;
   unsigned shares;
   std::span<const Entry> waiting;

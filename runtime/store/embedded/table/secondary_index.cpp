@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace mloadc::embedded {
 namespace {
@@ -144,12 +143,13 @@ uint64_t storedIndexKey(const Shape &indexShape, uint32_t hash, RowView indexRow
   return uint64_t{hash} << 32 | static_cast<uint32_t>(indexShape.layout.get(indexRow.data(), 0).low);
 }
 
-std::vector<uint32_t> lookUpRowHashes(PartReader &indexPart, const Index &index, uint32_t valueHash) {
-  std::vector<uint32_t> wanted(index.unique ? 1 : hashRangeCount);
-  std::iota(wanted.begin(), wanted.end(), index.unique ? valueHash : valueHash & ~rangeByte);
+std::vector<uint32_t> lookUpRowHashes(PartReader &indexPart, const Index &index, std::vector<uint32_t> valueHashes) {
   std::vector<uint32_t> rowHashes;
   const uint16_t column = 0;
-  for (EntryWalk walk(indexPart, std::move(wanted)); walk.next();) {
+  EntryWalk walk(indexPart, std::move(valueHashes));
+  if (!index.unique)
+    walk.ignoreLowBits(rangeByte);
+  while (walk.next()) {
     const ColumnBatch &batch = walk.reader().batch({&column, 1}, walk.rows());
     rowHashes.insert(rowHashes.end(), batch.columns->low, batch.columns->low + batch.rows);
   }

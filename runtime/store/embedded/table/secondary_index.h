@@ -14,8 +14,8 @@ namespace mloadc::embedded {
 uint64_t indexKey(const Index &index, const RowLayout &layout, uint32_t rowHash, RowView row);
 uint64_t storedIndexKey(const Shape &indexShape, uint32_t hash, RowView indexRow);
 
-/// The hashes, ascending, of the table's rows that may have indexed values with this hash.
-std::vector<uint32_t> lookUpRowHashes(PartReader &indexPart, const Index &index, uint32_t valueHash);
+/// The hashes, ascending, of the table's rows that may have indexed values with one of these ascending hashes.
+std::vector<uint32_t> lookUpRowHashes(PartReader &indexPart, const Index &index, std::vector<uint32_t> valueHashes);
 
 /// The keys that an index is to gain and lose.
 struct IndexChanges {

@@ -3,6 +3,8 @@
 #include "runtime/store/embedded/block/entry_walk.h"
 #include "runtime/store/embedded/table/secondary_index.h"
 
+#include <algorithm>
+
 namespace mloadc::embedded {
 namespace {
 
@@ -33,6 +35,7 @@ public:
 
   unsigned shares() const override { return hashRangeCount; }
   bool isInHashRanges() const override { return true; }
+  bool looksUpSeveral() const override { return true; }
   uint64_t storedBytes() override {
     uint64_t bytes = 0;
     for (const auto &part : held.contents.parts)
@@ -59,16 +62,19 @@ private:
   HashFilter rowHashesOf(const Lookup &lookup) {
     if (lookup.columns.empty())
       return std::nullopt;
-    uint64_t state = hashSeed;
-    for (size_t column = 0; column < lookup.columns.size(); ++column) {
-      const Value &value = lookup.values[column];
-      state = mixHash(state, value.null ? 0 : hashWord(held.table.columns[lookup.columns[column]].type, value));
+    std::vector<uint32_t> hashes;
+    for (auto value = lookup.values.begin(); value != lookup.values.end();) {
+      uint64_t state = hashSeed;
+      for (const uint16_t column : lookup.columns)
+        state = mixHash(state, hashWord(held.table.columns[column].type, *value++));
+      hashes.push_back(finishHash(state));
     }
+    std::ranges::sort(hashes);
     if (lookup.columns == held.table.primaryIndex.columns)
-      return std::vector{finishHash(state)};
+      return hashes;
     for (size_t position = 0; position < held.table.secondaryIndexes.size(); ++position)
       if (const Index &index = held.table.secondaryIndexes[position]; lookup.columns == index.columns)
-        return lookUpRowHashes(*parts[position + 1], index, finishHash(state));
+        return lookUpRowHashes(*parts[position + 1], index, std::move(hashes));
     return std::nullopt;
   }
 
