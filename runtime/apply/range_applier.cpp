@@ -48,7 +48,7 @@ bool ApplyJob::insertsBlindly(const ChangeRules &rules) const {
 }
 
 RangeApplier::RangeApplier(const ApplyJob &job, Change &change, const MemoryBudget &budget)
-    : job(job), change(change), sorter(budget.sortBytes),
+    : job(job), change(change), groupBytes(budget.groupBytes), sorter(budget.sortBytes),
       rules(change.table(), job.kernels, job.policy,
             [this](const Rejection &rejection) {
               errorRow.clear();
@@ -145,41 +145,44 @@ void RangeApplier::endUnit() {
   omittedColumns.clear();
 }
 
-/// Nothing if the items need every row of their keys.
-std::optional<WantedRows> RangeApplier::rowsWantedBy(std::span<const WorkItem> items) {
-  WantedRows wanted;
-  for (const WorkItem &item : items) {
+/// Nothing if the items of the hash need every row of their keys, or are too many to list.
+std::optional<WantedRows> RangeApplier::rowsWantedBy(std::span<const WorkItem> items, const WorkBatch &batch) {
+  std::optional<WantedRows> wanted(std::in_place);
+  uint64_t room = groupBytes / 32;
+  const auto add = [&](const WorkItem &item) {
     const ActionPlan &action = job.actionOf(item);
-    if (rules.seesWholeKey(action) || (action.kind != ActionKind::Insert && !action.pick))
-      return std::nullopt;
-    if (action.kind == ActionKind::Insert)
-      continue;
-    const ChangeRules::Search search = rules.searchOf(item, action);
-    wanted.add(*search.picker, search.pick);
-  }
+    const bool searches = action.kind != ActionKind::Insert;
+    if (rules.seesWholeKey(action) || (searches && (!action.pick || room-- == 0)))
+      wanted.reset();
+    if (wanted && searches) {
+      const ChangeRules::Search search = rules.searchOf(item, action);
+      wanted->add(*search.picker, search.pick);
+    }
+  };
+  std::ranges::for_each(items, add);
+  if (wanted && batch.continued)
+    batch.lookAhead(add);
   return wanted;
 }
 
-// Of a very common key, a few statements need only a few rows.
-void RangeApplier::fetchGroup(std::span<const WorkItem> items, bool areAllOfTheirHash) {
+// Of a very common key, statements may need only a few rows.
+void RangeApplier::fetchGroup(std::span<const WorkItem> items, const WorkBatch &batch) {
   constexpr uint64_t rowsBeforeChoosing = 1000;
-  struct {
-    std::span<const WorkItem> items;
-    uint64_t rowsLeft;
-    std::optional<WantedRows> wanted;
-  } choice{items, areAllOfTheirHash ? rowsBeforeChoosing : UINT64_MAX, {}};
-  writer->fetch(items.front().hash, [this, &choice](RowHandle handle, RowView row) {
-    if (--choice.rowsLeft == 0)
-      choice.wanted = rowsWantedBy(choice.items);
-    if (!choice.wanted || choice.wanted->holds(row.data()))
+  uint64_t rows = 0;
+  std::optional<WantedRows> wanted;
+  const auto take = [&](RowHandle handle, RowView row) {
+    if (++rows == rowsBeforeChoosing)
+      wanted = rowsWantedBy(items, batch);
+    if (!wanted || wanted->holds(row.data()))
       group.add(row, RowFate::Kept, handle);
-  });
+  };
+  writer->fetch(items.front().hash, std::cref(take));
 }
 
 void RangeApplier::applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch) {
   const uint32_t hash = items.front().hash;
   if (!groupOpen && !startsEmpty)
-    fetchGroup(items, !batch.continued);
+    fetchGroup(items, batch);
   for (const WorkItem &item : items) {
     prefetchAhead(batch.items, &item - batch.items.data());
     rules.apply(item, job.actionOf(item), *group);

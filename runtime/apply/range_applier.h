@@ -49,8 +49,8 @@ private:
   void applyRange(unsigned range, FunctionRef<void(const RangeSorter::Consumer &)> sort);
   void applyBatch(const WorkBatch &batch);
   void announce(std::span<const WorkItem> keys);
-  std::optional<WantedRows> rowsWantedBy(std::span<const WorkItem> items);
-  void fetchGroup(std::span<const WorkItem> items, bool areAllOfTheirHash);
+  std::optional<WantedRows> rowsWantedBy(std::span<const WorkItem> items, const WorkBatch &batch);
+  void fetchGroup(std::span<const WorkItem> items, const WorkBatch &batch);
   void applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch);
   void insertUnseen(const WorkItem &item, const ActionPlan &action);
   void addToUnit(const WorkItem &item, const ActionPlan &action);
@@ -58,6 +58,7 @@ private:
 
   const ApplyJob &job;
   Change &change;
+  uint64_t groupBytes;
   RangeSorter sorter;
   ChangeRules rules;
   bool startsEmpty;

@@ -42,9 +42,8 @@ private:
   RunReader reader;
 };
 
-/// One row for each key among the rows of `hash`: those in `taken`, and those that the readers have yet to give.
-ByteBuffer distinctKeys(uint32_t hash, std::span<const WorkItem> taken, const std::vector<ItemReader> &readers,
-                        const RangeSorter::SameKey &sameKey) {
+/// One row for each key among the rows of a batch, and of those that continue it.
+ByteBuffer distinctKeys(const WorkBatch &first, const RangeSorter::SameKey &sameKey) {
   ByteBuffer keys;
   std::vector<WorkItem> known;
   const auto note = [&](const WorkItem &item) {
@@ -53,10 +52,8 @@ ByteBuffer distinctKeys(uint32_t hash, std::span<const WorkItem> taken, const st
     appendEntry(keys, item);
     known = entriesIn(keys.data(), keys.size());
   };
-  std::ranges::for_each(taken, note);
-  for (const ItemReader &reader : readers)
-    for (ItemReader ahead = reader.lookAhead(); ahead.isAt(hash); ahead.advance())
-      note(ahead.current());
+  std::ranges::for_each(first.items, note);
+  first.lookAhead(note);
   return keys;
 }
 
@@ -86,8 +83,15 @@ void mergeSortedRuns(SortedRuns &runs, uint64_t batchBytes, const RangeSorter::S
     if (!heavyKeys.empty()) {
       consume({items, {}, continued});
     } else if (continued) {
-      heavyKeys = distinctKeys(items.front().hash, items, readers, sameKey);
-      consume({items, entriesIn(heavyKeys.data(), heavyKeys.size()), true});
+      WorkBatch first{items, {}, true, [&](FunctionRef<void(const WorkItem &)> visit) {
+                        for (const ItemReader &reader : readers)
+                          for (ItemReader ahead = reader.lookAhead(); ahead.isAt(items.front().hash); ahead.advance())
+                            visit(ahead.current());
+                      }};
+      heavyKeys = distinctKeys(first, sameKey);
+      const std::vector<WorkItem> keys = entriesIn(heavyKeys.data(), heavyKeys.size());
+      first.keys = keys;
+      consume(first);
     } else {
       consume({items, items});
     }

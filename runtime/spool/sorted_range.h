@@ -20,6 +20,8 @@ struct WorkBatch {
   std::span<const WorkItem> keys;
   /// All items have one hash, and so has the next batch.
   bool continued = false;
+  /// Only in the first batch of such a hash: visits the items of the batches that continue it.
+  std::function<void(FunctionRef<void(const WorkItem &)>)> lookAhead = {};
 };
 
 /// One thread's buffers, reused from range to range.
