@@ -54,12 +54,12 @@ private:
 
 } // namespace
 
-// Of the memory, three eighths hold rows, an eighth buffers them, and a quarter sorts the ranges. The last quarter is
-// the caller's.
+// Of the memory, a quarter holds rows, an eighth buffers them, and a quarter sorts the ranges. The rest is the
+// caller's.
 RowMatcher::RowMatcher(const RowLayout &layout, const Resources &resources)
     : resources(resources),
       runBytes(std::clamp<uint64_t>(resources.memoryBytes / 16 / resources.threads, 256 << 10, 4 << 20)),
-      retained(resources.memoryBytes / 8 * 3), work(std::make_unique<TemporaryFile>(), "of a comparison", &retained) {
+      retained(resources.memoryBytes / 4), work(std::make_unique<TemporaryFile>(), "of a comparison", &retained) {
   writers.reserve(resources.threads);
   while (writers.size() < resources.threads)
     writers.emplace_back(layout);

@@ -53,7 +53,7 @@ void RecordDecoder::decode(std::string_view record, BatchBuilder &builder) const
     throw BrokenRecord(fmt::format("it has {} bytes, but its columns take {}", record.size(), *length));
   for (size_t column = 0; column < fields.size(); ++column) {
     const size_t position = fields[column].position;
-    if (layout.spec.indicators && (record[position / 8] & 0x80 >> position % 8) != 0)
+    if (layout.isNull(record, position))
       builder.set(column, Value::ofNull());
     else
       decodeField(column, bytes[position], builder);

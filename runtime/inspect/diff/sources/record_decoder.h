@@ -13,6 +13,11 @@ struct RecordLayout {
   InputSpec spec;  ///< the fields, the format and the mode
   DataRules rules; ///< of the session that wrote it
   Framing framing;
+  std::string rival = {}; ///< describes another layout that fits the file as well, and gives other values
+
+  bool isNull(std::string_view record, size_t field) const {
+    return spec.indicators && (record[field / 8] & 0x80 >> field % 8) != 0;
+  }
 };
 
 /// Threads may share it. It borrows the layout.

@@ -73,10 +73,33 @@ std::vector<RecordLayout> likelyLayouts(const ExtractFile &file, const ExtractOp
 
 /// How a layout fares with a file's first records.
 struct Trial {
+  /// The lower, the better.
+  std::tuple<bool, int64_t, uint64_t> rank() const {
+    return {!problem.empty(), problem.empty() ? 0 : -static_cast<int64_t>(soundRecords), oddRecords};
+  }
+
   uint64_t soundRecords = 0;
+  uint64_t oddRecords = 0;
   std::string problem; ///< of the next record
   std::string rows;    ///< what it read
 };
+
+/// Whether a sound record seems to be read at the wrong places: a NULL's field holds a value, or text has a zero byte.
+bool looksOdd(const RecordLayout &layout, std::string_view record) {
+  // Zeros, a blank in ASCII and in EBCDIC, and the sign of a packed zero.
+  constexpr std::string_view fillOfNull{"\0 \x40\x0C", 4};
+  std::vector<std::string_view> fields;
+  layout.framing.fields.walk(record, &fields);
+  for (size_t at = 0; at < fields.size(); ++at) {
+    const Type &type = layout.spec.fields[at].type;
+    const bool narrowText =
+        type.isCharacter() && !type.graphic && layout.rules.charset.family != ClientCharset::Family::Utf16;
+    if (layout.isNull(record, at) ? fields[at].find_first_not_of(fillOfNull) != std::string_view::npos
+                                  : narrowText && fields[at].find('\0') != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
 
 Trial tryLayout(const RecordLayout &layout, const ExtractFile &file) {
   std::vector<WantedColumn> wanted;
@@ -95,6 +118,7 @@ Trial tryLayout(const RecordLayout &layout, const ExtractFile &file) {
       builder.flush(0, [&](unsigned, const ColumnBatch &batch) { encoder.encode(batch, nullptr, 0, rows); });
       rest.remove_prefix(frame->bytes.size());
       ++trial.soundRecords;
+      trial.oddRecords += looksOdd(layout, frame->record);
     }
   } catch (const BrokenRecord &broken) {
     trial.problem = broken.what();
@@ -133,6 +157,8 @@ public:
     if (file->nextNumber() == 1)
       return {"The file is empty."};
     std::vector<std::string> notes{fmt::format("The file was read as {}.", describeLayout(layout))};
+    if (!layout.rival.empty())
+      notes.push_back(fmt::format("It also fits {}; --mode and --charset choose.", layout.rival));
     if (!layout.spec.indicators)
       notes.emplace_back("MODE RECORD writes a NULL as zero or blanks, so it cannot show which values were NULL.");
     return notes;
@@ -162,16 +188,11 @@ std::optional<RecordLayout> findRecordLayout(const ExtractFile &file, const Extr
   Trial bestTrial;
   for (RecordLayout &layout : likelyLayouts(file, options, tableOfExtract(table, names))) {
     Trial trial = tryLayout(layout, file);
-    const bool fits = trial.problem.empty();
-    const bool bestFits = best && bestTrial.problem.empty();
-    if (fits && bestFits && trial.rows != bestTrial.rows)
-      throw JobError(
-          fmt::format("{} may have been written as {}, or as {}; say which with --format, --mode and --charset",
-                      file.name(), describeLayout(*best), describeLayout(layout)),
-          UserError);
-    if (!best || (!bestFits && (fits || trial.soundRecords > bestTrial.soundRecords))) {
+    if (!best || trial.rank() < bestTrial.rank()) {
       best = std::move(layout);
       bestTrial = std::move(trial);
+    } else if (trial.rank() == bestTrial.rank() && trial.rows != bestTrial.rows && best->rival.empty()) {
+      best->rival = describeLayout(layout);
     }
   }
   if (bestTrial.problem.empty())
