@@ -258,7 +258,7 @@ void addDiffCommand(Command &program) {
   command.option("--with-table", "TABLE", "Compare with a table of another name", settings.otherTable);
   addColumnListOption(command, "--ignore", "Leave out these columns; may be repeated", settings.compare.ignored);
   addColumnListOption(command, "--key", "Pair rows by these columns (default: a unique index)", settings.compare.key);
-  command.number("--samples", "How many rows to show of each kind of difference (default: 10)", 0, 10000,
+  command.number("--samples", "How many rows to show of each kind of difference (default: 10)", 0, 1000,
                  [&](uint64_t count) { settings.compare.samples = count; });
   command.flag("--json", "Write the result as JSON", settings.json);
   addTimeZoneOption(command, settings.extract.spelling.rules);

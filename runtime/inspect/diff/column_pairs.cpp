@@ -70,12 +70,12 @@ std::optional<size_t> findName(std::span<const std::string> names, std::string_v
 }
 
 /// Empty unless some unique index has only compared columns.
-std::vector<size_t> uniqueKeyOf(const Table &table, const ColumnPairs &pairs) {
+std::vector<uint16_t> uniqueKeyOf(const Table &table, const ColumnPairs &pairs) {
   std::vector<Index> indexes{table.primaryIndex};
   indexes.insert(indexes.end(), table.serverIndexes.begin(), table.serverIndexes.end());
   indexes.insert(indexes.end(), table.secondaryIndexes.begin(), table.secondaryIndexes.end());
   for (const Index &index : indexes) {
-    std::vector<size_t> key;
+    std::vector<uint16_t> key;
     for (const uint16_t column : index.columns)
       if (const std::optional<size_t> pair = findName(pairs.names, table.columns[column].name))
         key.push_back(*pair);
@@ -85,8 +85,8 @@ std::vector<size_t> uniqueKeyOf(const Table &table, const ColumnPairs &pairs) {
   return {};
 }
 
-std::vector<size_t> keyNamed(std::span<const std::string> keyNames, const ColumnPairs &pairs) {
-  std::vector<size_t> key;
+std::vector<uint16_t> keyNamed(std::span<const std::string> keyNames, const ColumnPairs &pairs) {
+  std::vector<uint16_t> key;
   for (const std::string &name : keyNames) {
     const std::optional<size_t> pair = findName(pairs.names, name);
     if (!pair)

@@ -11,7 +11,7 @@ struct ColumnPairs {
   std::vector<std::string> names;
   std::vector<WantedColumn> left, right;
 
-  std::vector<size_t> key; ///< numbers of pairs; empty if there is no key
+  std::vector<uint16_t> key; ///< numbers of pairs; empty if there is no key
 };
 
 /// Pairs columns by name, and notes in `result` the key and the columns that are left out. Without `keyNames` the key

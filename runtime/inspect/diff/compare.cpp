@@ -13,20 +13,21 @@ TableDiff compareRows(RowSource &left, RowSource &right, const CompareOptions &o
   TableDiff result{.table = left.table().name.text()};
   const ColumnPairs pairs = pairColumns(left.table(), right.table(), options.ignored, options.key, result);
   const RowLayout layout(batchTypesOf(pairs.left));
-  UnmatchedRows unmatched(pairs, layout, resources);
-  {
-    RowMatcher matcher(layout, resources);
-    // The right side goes first, since a file may turn out to be unreadable.
-    right.read(pairs.right, resources.threads,
-               [&](unsigned thread, const ColumnBatch &batch) { matcher.add(thread, Right, batch); });
-    left.read(pairs.left, resources.threads,
-              [&](unsigned thread, const ColumnBatch &batch) { matcher.add(thread, Left, batch); });
-    matcher.match([&](unsigned thread, RowView row, Copies copies) { unmatched.add(thread, row, copies); });
-    result.leftRows = matcher.rowsOf(Left);
-    result.rightRows = matcher.rowsOf(Right);
-    result.same = matcher.matchedRows();
-  }
-  unmatched.explain(options.samples, result);
+  RowMatcher matcher(layout, pairs.key, resources);
+  // The right side goes first, since a file may turn out to be unreadable.
+  right.read(pairs.right, resources.threads,
+             [&](unsigned thread, const ColumnBatch &batch) { matcher.add(thread, Right, batch); });
+  left.read(pairs.left, resources.threads,
+            [&](unsigned thread, const ColumnBatch &batch) { matcher.add(thread, Left, batch); });
+  result.leftRows = matcher.rowsOf(Left);
+  result.rightRows = matcher.rowsOf(Right);
+
+  std::vector<UnmatchedRows> unmatched(resources.threads, UnmatchedRows(pairs, layout, options.samples));
+  result.same = matcher.match(
+      [&](unsigned thread, std::span<const CountedRow> rows, bool mayPair) { unmatched[thread].add(rows, mayPair); });
+  for (size_t thread = 1; thread < unmatched.size(); ++thread)
+    unmatched.front().merge(unmatched[thread]);
+  unmatched.front().explain(result);
   result.notes = right.notes();
   return result;
 }

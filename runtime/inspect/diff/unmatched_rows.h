@@ -1,43 +1,62 @@
-// Explains the rows that found no equal. They are sorted by key, so that a row of each side with one key becomes a
-// *changed* row, and so that the samples are the same on any number of threads.
+// Explains the rows that found no equal. A row of each side with one key becomes a *changed* row. The samples are the
+// first rows in the order of their keys, so they are the same on any number of threads.
 #pragma once
 
-#include "runtime/inspect/diff/column_pairs.h"
+#include "runtime/inspect/diff/compared_row.h"
 #include "runtime/inspect/diff/row_matcher.h"
-#include "runtime/query/batch/row_sorter.h"
 
-#include <deque>
+#include <map>
 
 namespace mloadc::diff {
 
-class UnmatchedRows {
+/// What one thread has found.
+class alignas(64) UnmatchedRows {
 public:
-  /// It borrows `pairs` and `layout`, which is that of a RowSource's batches.
-  UnmatchedRows(const ColumnPairs &pairs, const RowLayout &layout, const Resources &resources);
+  /// It borrows `pairs` and `layout`. It keeps so many `samples` of each kind of difference.
+  UnmatchedRows(const ColumnPairs &pairs, const RowLayout &layout, size_t samples);
 
-  /// Threads may call it at once, each with its own number.
-  void add(unsigned thread, RowView row, Copies copies);
-  /// Fills in the counts of rows that are not the same, the columns that differ, and so many samples of each kind.
-  /// `result` must have its other counts.
-  void explain(size_t samples, TableDiff &result);
+  /// See RowMatcher::UnmatchedConsumer.
+  void add(std::span<const CountedRow> rows, bool mayPair);
+  /// Takes over what another thread has found.
+  void merge(UnmatchedRows &other);
+  /// Fills in the counts of rows that are not the same, the columns that differ, and the samples. `result` must have
+  /// its other counts.
+  void explain(TableDiff &result) const;
 
 private:
-  struct alignas(64) Collector {
-    Collector(const RowLayout &layout, const query::SortOrder &order, uint64_t memoryBytes)
-        : rows(layout), sorter(order, memoryBytes) {}
-
-    void sortBatch(const ColumnBatch &batch, size_t width);
-
-    query::RowCollector rows;
-    /// For the rows that are being collected: each side's copies, the side that has more, and a digest.
-    std::array<std::vector<int64_t>, 4> counts;
-    query::RowSorter sorter;
+  /// A row of one side, or the two forms of a changed row.
+  struct Sample {
+    std::string row, changedRow;
+    std::array<uint64_t, 2> copies{};
   };
+  using Samples = std::map<std::string, Sample>; ///< by sort key, and then by their bytes
+
+  struct KeyedRow {
+    std::string key;
+    CountedRow row;
+    uint64_t unpaired = 0;
+  };
+
+  ComparedRow valuesOf(RowView bytes) const { return {pairs, layout, bytes}; }
+  void addChanged(const KeyedRow &left, const KeyedRow &right, uint64_t rows);
+  void addSurplus(const KeyedRow &one);
+  void offerSample(Samples &kept, const KeyedRow &one, RowView changedRow) const;
+  void trim(Samples &kept) const;
+  ChangedRow shownChange(const Sample &sample) const;
+  std::vector<SurplusRow> shownSurplus(Side side) const;
 
   const ColumnPairs &pairs;
   const RowLayout &layout;
-  query::SortOrder order;
-  std::deque<Collector> collectors;
+  size_t mostSamples;
+  std::vector<KeyedRow> keyed; ///< room for `add`
+
+  uint64_t changed = 0;
+  std::array<uint64_t, 2> surplus{};
+  std::vector<uint64_t> changedByColumn;
+  /// Without a key, a column is seen to differ if the digests of its values on the two sides do not cancel.
+  std::vector<uint64_t> digestBalances;
+  Samples changedSamples;
+  std::array<Samples, 2> surplusSamples;
 };
 
 } // namespace mloadc::diff
