@@ -187,6 +187,24 @@ class Trials:
         report("fexp with ORDER BY and --memory 64M", lambda: export("", "* FROM lineitem ORDER BY shipdate, partkey"),
                ["--memory", "64M"])
 
+    def comparing(self):
+        def compare(status, *flags):
+            words = [self.options.mloadc, "diff", "bench.lineitem", extract, "--store", self.engine.home, *flags]
+            return timed(["sh", "-c", f'"$@"; test $? = {status}', "sh", *words])
+
+        def report(name, step):
+            seconds, peak = self.median(step)
+            print(f"comparing: {name} takes {seconds:.2f} s, {seconds / load:.1f} times the load's {load:.2f} s, "
+                  f"and peaks at {peak:.0f} MiB", flush=True)
+
+        load, _ = self.median(lambda: self.engine.load(self.base), False)
+        extract = self.work / "out.csv"
+        timed([self.options.mloadc, "export", "bench.lineitem", "--store", self.engine.home, "-o", extract])
+        report("diff of the same rows", lambda: compare(0))
+        report("diff with --memory 64M", lambda: compare(0, "--memory", "64M"))
+        timed([self.options.mloadc, "query", "UPDATE bench.lineitem SET tax = tax + 1", "--store", self.engine.home])
+        report("diff with every row changed", lambda: compare(1))
+
     def importing(self):
         """The table, the fields and the INSERT are those of load.mload."""
         records = generate(self.work, "import", "base", 1_000_000)
@@ -244,7 +262,7 @@ def disk_bytes(folder):
 
 def main():
     trials = ["memory", "skew", "written", "threads", "fastload", "growth", "ageing", "reading", "estimate",
-              "exporting", "importing", "statements"]
+              "exporting", "comparing", "importing", "statements"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", default=",".join(trials))
     parser.add_argument("--rows", type=int, default=6_000_000)
