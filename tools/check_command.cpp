@@ -1,67 +1,91 @@
+#include "frontend/survey/survey_page.h"
+#include "runtime/job/log/message_file.h"
+#include "runtime/output/visible_text.h"
 #include "runtime/support/errors.h"
+#include "runtime/support/machine_limits.h"
+#include "runtime/support/output_file.h"
 #include "runtime/support/small_file.h"
 #include "tools/commands.h"
 #include "tools/scripts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <filesystem>
 
 namespace mloadc {
 namespace {
 
 struct CheckSettings {
-  std::vector<std::string> scripts;
+  std::vector<std::string> paths;
   bool json = false;
+  std::string page;
+  unsigned threads = defaultResources().threads;
   AheadSettings ahead;
 };
 
-std::vector<Diagnostic> diagnosticsOf(const std::string &script, const AheadSettings &settings) {
-  try {
-    return settings.compileScript(script, AheadPurpose::Check).diagnostics;
-  } catch (const JobError &error) {
-    return {{.problem = Problem::UnreadableFile, .message = error.what(), .place = {.file = script}}};
-  }
+Survey surveyOf(const CheckSettings &settings) {
+  const AheadSettings &ahead = settings.ahead;
+  const std::unique_ptr<Store> store = openStore({.location = ahead.store.location, .create = false});
+  return survey({.paths = settings.paths,
+                 .everyScript = scriptOptionsOf({}, ahead.compile, ahead.paths),
+                 .variables = ahead.variables,
+                 .store = store->allTables().empty() ? nullptr : store.get(),
+                 .threads = settings.threads});
+}
+
+/// `--html jobs/*.mload`, with the page's name left out, must not cost a script.
+void refuseToOverwriteScript(const std::string &page) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(page, absent) || std::filesystem::is_empty(page, absent))
+    return;
+  if (!page.ends_with(".html") && !page.ends_with(".htm") && !page.starts_with("/dev/"))
+    throw JobError(fmt::format("--html would overwrite {}; give the page a name that ends in .html", page), UserError);
 }
 
 int checkScripts(const CheckSettings &settings) {
-  std::vector<Diagnostic> all;
-  // An error in a schema file, or in a file that several scripts run, is reported once.
-  std::set<std::string> seen;
-  size_t failedScripts = 0;
-  for (const std::string &script : settings.scripts) {
-    bool failed = false;
-    for (Diagnostic &diagnostic : diagnosticsOf(script, settings.ahead)) {
-      failed = failed || diagnostic.severity == Severity::Error;
-      if (seen.insert(diagnostic.place.text() + diagnostic.message).second)
-        all.push_back(std::move(diagnostic));
-    }
-    failedScripts += failed ? 1 : 0;
-  }
+  refuseToOverwriteScript(settings.page);
+  const Survey found = surveyOf(settings);
+  const Tally tally(found);
+  const std::vector<Diagnostic> findings = found.allFindings();
+  const auto errors = static_cast<size_t>(std::ranges::count(findings, Severity::Error, &Diagnostic::severity));
+  if (found.scripts.empty())
+    writeToStandardError(
+        "mloadc: warning: no script was found\nhint: a file that is named is checked, whatever it holds\n");
   if (settings.json) {
-    fmt::print("{}\n", withoutOuterSpace(diagnosticsAsJson(all)));
+    fmt::print("{}\n", withoutOuterSpace(diagnosticsAsJson(findings)));
   } else {
-    printDiagnostics(all);
-    const auto errors = static_cast<size_t>(std::ranges::count(all, Severity::Error, &Diagnostic::severity));
-    fmt::print("{} of {} script(s) passed; {} error(s), {} warning(s).\n", settings.scripts.size() - failedScripts,
-               settings.scripts.size(), errors, all.size() - errors);
+    writeToStandardError(withVisibleControls(renderDiagnostics(findings), "\t\n"));
+    fmt::print("{}{} of {} script(s) passed; {} error(s), {} warning(s).\n",
+               found.isOfPlainFiles ? "" : tallyAsText(found, tally), tally.total.ready, tally.total.scripts, errors,
+               findings.size() - errors);
   }
-  return failedScripts != 0 ? UserError : Success;
+  if (!settings.page.empty()) {
+    OutputFile page(settings.page);
+    const size_t others = settings.paths.size() - 1;
+    page.write(
+        surveyAsPage(found, tally, settings.paths.front() + (others > 0 ? fmt::format(" and {} more", others) : "")));
+    page.commit();
+  }
+  return errors > 0 ? UserError : Success;
 }
 
 } // namespace
 
 void addCheckCommand(Command &program) {
-  Command command = program.subcommand("check", "Report every error in some scripts; run nothing and change nothing");
+  Command command = program.subcommand("check", "Report every error in scripts or folders of them; run nothing");
   auto &settings = command.state<CheckSettings>();
-  command.positional("SCRIPT", "One or more scripts", settings.scripts);
+  command.positional("PATH", "Scripts, shell wrappers, or folders to search for both", settings.paths);
   command.flag("--json", "Write the errors and warnings to standard output as JSON", settings.json);
+  command.option("--html", "FILE", "Also write the tally, the findings and the tables as one page", settings.page);
+  command.number("--threads", "The most threads to use (default: one for each processor)", 1, 1024,
+                 [&settings](uint64_t threads) { settings.threads = threads; });
   addAheadOptions(command, settings.ahead);
-  command.footer("The exit status is 8 if there is an error, and 0 if there are only warnings.\n\n"
+  command.footer("A wrapper's jobs are its here-documents. There -D also gives the shell's $NAME.\n"
+                 "The exit status is 8 if there is an error, and 0 if there are only warnings.\n\n"
                  "Examples:\n"
-                 "  mloadc check jobs/*.mload\n"
-                 "  mloadc check jobs/*.mload --schema tables.sql --json");
+                 "  mloadc check nightly.mload\n"
+                 "  mloadc check jobs/ --schema tables.sql -D DB=shop --html survey.html");
   command.action([&] { return checkScripts(settings); });
 }
 

@@ -212,7 +212,7 @@ private:
         compiler.input.include(command, std::move(*file));
         return step::Declaration{};
       }
-    } else if (compiler.setup.loggedOn && compiler.setup.hasLogTable) {
+    } else if (compiler.setup.loggedOn && (compiler.setup.hasLogTable || !traitsOf(compiler.utility).hasLogTable)) {
       diagnostics
           .warning(Problem::UnreadRunFile, command.file.range,
                    fmt::format("`{}` cannot be read now", command.file.text))

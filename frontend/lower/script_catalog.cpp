@@ -29,8 +29,7 @@ std::optional<Table> ScriptCatalog::findInAnyDatabase(const TableName &name) {
         if (table)
           consider(*table);
   if (matches.empty() && store && isInUnknownDatabase(name))
-    for (const Table &table : store->allTables())
-      consider(table);
+    forEachTable(*store, consider);
   if (matches.size() != 1)
     return std::nullopt;
   matches.front().name.database = name.database;
@@ -42,15 +41,18 @@ std::optional<Table> ScriptCatalog::findTable(const TableName &name) {
   return table || own.contains(name.key()) ? std::move(table) : findInAnyDatabase(name);
 }
 
-std::vector<Table> ScriptCatalog::allTables() {
-  Definitions definitions = own;
-  definitions.insert(schema.begin(), schema.end());
-  std::vector<Table> tables = store ? store->allTables() : std::vector<Table>();
-  std::erase_if(tables, [&](const Table &table) { return definitions.contains(table.name.key()); });
-  for (const auto &[key, table] : definitions)
+void ScriptCatalog::visitTables(const TableVisitor &visit) {
+  if (store)
+    forEachTable(*store, [&](const Table &table) {
+      if (const std::string key = table.name.key(); !own.contains(key) && !schema.contains(key))
+        visit(table);
+    });
+  for (const auto &[key, table] : schema)
+    if (table && !own.contains(key))
+      visit(*table);
+  for (const auto &[key, table] : own)
     if (table)
-      tables.push_back(*table);
-  return tables;
+      visit(*table);
 }
 
 bool ScriptCatalog::hasVolatileTable(const TableName &name) {

@@ -2,6 +2,7 @@
 // files define, else what the store has. While a job runs, the store alone is asked.
 #pragma once
 
+#include "frontend/sema/visitable_catalog.h"
 #include "runtime/plan/step.h"
 
 #include <map>
@@ -9,7 +10,7 @@
 
 namespace mloadc {
 
-class ScriptCatalog final : public Catalog {
+class ScriptCatalog final : public VisitableCatalog {
 public:
   /// By `TableName::key`. Null stands for an object that was dropped.
   using Definitions = std::map<std::string, std::shared_ptr<const Table>>;
@@ -17,7 +18,7 @@ public:
   /// Where either database is known only at run time, a table is found by its name, provided that only one has it.
   /// The program checks the definition when it runs.
   std::optional<Table> findTable(const TableName &name) override;
-  std::vector<Table> allTables() override;
+  void visitTables(const TableVisitor &visit) override;
   bool hasVolatileTable(const TableName &name) override;
 
   /// Changes `own` as the step will change the store.

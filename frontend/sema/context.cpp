@@ -1,6 +1,7 @@
 #include "frontend/sema/context.h"
 
 #include "frontend/ir/printer.h"
+#include "frontend/sema/visitable_catalog.h"
 #include "runtime/plan/template.h"
 #include "runtime/script/characters.h"
 #include "runtime/support/remedy.h"
@@ -62,9 +63,10 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
   }
 
   std::vector<std::string> neighbours;
-  for (const Table &other : catalog.allTables())
-    if (other.role == TableRole::User && other.name == TableName{wanted.database, other.name.name})
+  forEachTable(catalog, [&](const Table &other) {
+    if (other.role == TableRole::User && sameName(other.name.database, wanted.database))
       neighbours.push_back(other.name.name);
+  });
   Diagnostic &missing = diagnostics
                             .error(Problem::MissingTable, name.range,
                                    fmt::format("table `{}` does not exist", ir::readable(wanted.text())))

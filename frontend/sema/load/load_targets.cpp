@@ -2,6 +2,7 @@
 
 #include "frontend/ir/printer.h"
 #include "frontend/sema/native_target.h"
+#include "frontend/sema/visitable_catalog.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
@@ -134,9 +135,12 @@ std::vector<std::string> LoadTargets::dependantsOf(const Table &table) {
       dependants.push_back(fmt::format("an enforced foreign key, which references `{}`", reference.parent.text()));
   for (const std::string &trigger : table.serverTriggers)
     dependants.push_back(fmt::format("the trigger `{}`", trigger));
-  if (!allObjects)
-    allObjects = context.catalog.allTables();
-  for (const Table &other : *allObjects) {
+  if (!dependentObjects)
+    forEachTable(context.catalog, [&objects = dependentObjects.emplace()](const Table &other) {
+      if (!other.references.empty() || !other.subjects.empty())
+        objects.push_back(other);
+    });
+  for (const Table &other : *dependentObjects) {
     for (const Reference &reference : other.references)
       if (reference.enforced && reference.parent == table.name && other.name != table.name)
         dependants.push_back(fmt::format("an enforced foreign key of `{}` that references it", other.name.text()));

@@ -34,7 +34,7 @@ private:
   ir::Builder &builder;
   std::deque<LoadTarget> targets;
   std::vector<TargetPlan> planned;
-  std::optional<std::vector<Table>> allObjects;
+  std::optional<std::vector<Table>> dependentObjects;
 };
 
 } // namespace mloadc

@@ -1,6 +1,7 @@
 #include "frontend/syntax/parser.h"
 
 #include "frontend/syntax/antlr/expectation.h"
+#include "frontend/syntax/antlr/thread_predictions.h"
 #include "frontend/syntax/antlr/tree_builder.h"
 #include "runtime/support/errors.h"
 
@@ -17,6 +18,7 @@ public:
         builder(lexer, tokens, request.strict) {
     tokens.fill();
     parser.removeErrorListeners();
+    usePredictionsOfThread(parser);
     parser.setErrorHandler(std::make_shared<antlr4::BailErrorStrategy>());
   }
 

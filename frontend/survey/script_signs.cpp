@@ -1,0 +1,157 @@
+#include "frontend/survey/script_signs.h"
+
+#include "runtime/plan/bteq_command.h"
+#include "runtime/script/splitter.h"
+#include "runtime/support/small_file.h"
+
+#include <algorithm>
+
+namespace mloadc {
+namespace {
+
+/// A line, or a part of one between semicolons.
+struct Piece {
+  std::string_view text;
+  StatementHead head;
+
+  std::string_view operands() const { return withoutOuterSpace(text.substr(std::min(head.afterFirst, text.size()))); }
+};
+
+template <typename Test> bool anyPiece(std::string_view text, const Test &test) {
+  for (size_t at = 0; (at = skipBlanksAndComments(text, at)) < text.size();) {
+    const size_t end = std::min(text.find_first_of(";\n", at), text.size());
+    const std::string_view piece = TextSpan{at, end}.in(text);
+    if (!piece.empty() && test(Piece{piece, statementHead(piece, 0)}))
+      return true;
+    at = std::min(end + 1, text.size());
+  }
+  return false;
+}
+
+bool logsOn(const Piece &piece) {
+  return piece.head.first == "LOGON" &&
+         (piece.head.dotted || piece.text.find_first_of("/,$") != std::string_view::npos);
+}
+
+bool beginsTask(const StatementHead &head) {
+  return head.first == "BEGIN" && isOneOf(head.second, "DELETE EXPORT IMPORT LOAD LOADING MLOAD");
+}
+
+bool isUtilityCommand(const Piece &piece) {
+  const StatementHead &head = piece.head;
+  if (logsOn(piece) || beginsTask(head) || (head.first == "END" && isOneOf(head.second, "LOADING MLOAD")))
+    return true;
+  // A style sheet, or a chain of calls, has such words after a period too.
+  if (!head.dotted || piece.operands().starts_with('{') || piece.operands().starts_with("()"))
+    return false;
+  if (head.first == "IF")
+    return isOneOf(wordAt(piece.text, piece.text.find_first_not_of(" \t(", head.afterFirst)), bteq::statusNames);
+  return isOneOf(head.first, "EXIT LOGOFF LOGTABLE QUIT") || (head.first == "RUN" && head.second == "FILE") ||
+         (isOneOf(head.first, "EXPORT IMPORT") && isOneOf(head.second, "DATA FILE INDICDATA INFILE REPORT VARTEXT"));
+}
+
+/// Past comments, also those of BTEQ and of a shell.
+size_t firstStatementIn(std::string_view text) {
+  size_t at = skipBlanksAndComments(text, 0);
+  while (at < text.size() && (text[at] == '*' || text[at] == '#'))
+    at = skipBlanksAndComments(text, std::min(text.find('\n', at), text.size()));
+  return at;
+}
+
+bool isUtilityLog(std::string_view text) {
+  return text.find("\n *** RC (return code) =") != std::string_view::npos ||
+         text.find("  Highest return code encountered = '") != std::string_view::npos;
+}
+
+} // namespace
+
+bool opensLikeScript(std::string_view text) {
+  constexpr std::string_view firstWords =
+      "ALTER AXSMOD BEGIN BT CALL COLLECT CREATE DATABASE DATEFORM DEFINE DEL DELETE DROP ERRLIMIT EXEC INS INSERT "
+      "LOCK "
+      "LOCKING LOGDATA LOGMECH LOGON LOGTABLE MERGE NOTIFY RECORD RELEASE REPLACE SEL SELECT SESSIONS SET SHOW SLEEP "
+      "TENACITY UPD UPDATE USING WITH";
+  const size_t at = firstStatementIn(text);
+  const std::string_view line = withoutOuterSpace(TextSpan{at, std::min(text.find('\n', at), text.size())}.in(text));
+  const StatementHead head = statementHead(line, 0);
+  const bool mayBeMisspelt = line.ends_with(';') && !head.first.empty() && !isOneOf(head.first, "IMPORT PACKAGE USE");
+  return head.dotted || isOneOf(head.first, firstWords) || line.starts_with('$') || mayBeMisspelt;
+}
+
+bool looksLikeScript(std::string_view text) {
+  return isTransporterJob(text) || (opensLikeScript(text) && !isUtilityLog(text) && anyPiece(text, isUtilityCommand));
+}
+
+bool isLogonFile(std::string_view text) {
+  const auto doesMore = [](const Piece &piece) {
+    return !isOneOf(piece.head.first, "DATABASE DATEFORM IF LOGDATA LOGMECH LOGON LOGTABLE SESSIONS SET");
+  };
+  return anyPiece(text, logsOn) && !anyPiece(text, doesMore);
+}
+
+bool isTransporterJob(std::string_view text) {
+  constexpr size_t mostWordsBefore = 6; // USING CHARACTER SET name, in up to three parts
+  size_t at = skipBlanksAndComments(text, 0);
+  const bool namesCharset = sameName(wordAt(text, at), "USING");
+  for (size_t words = 0; at < text.size() && words <= (namesCharset ? mostWordsBefore : 0); ++words) {
+    const StatementHead head = statementHead(text, at);
+    if (head.first == "DEFINE" && head.second == "JOB")
+      return text.substr(skipBlanks(text, skipBlanks(text, head.afterFirst) + head.second.size()), 1) != "(";
+    at = skipBlanksAndComments(text, std::min(text.find_first_of(" \t\n", at), text.size()));
+  }
+  return false;
+}
+
+bool mentionsJob(std::string_view text) {
+  constexpr std::string_view signs[] = {".BEGIN MLOAD",  ".BEGIN IMPORT", ".BEGIN DELETE", ".BEGIN LOAD",
+                                        ".BEGIN EXPORT", "BEGIN LOADING", "DEFINE JOB ",   ".IF ERRORCODE",
+                                        ".LOGOFF",       ".QUIT"};
+  const std::string upper = upperCased(text);
+  return !isUtilityLog(text) && std::ranges::any_of(signs, [&](std::string_view sign) {
+    for (size_t at = 0; (at = upper.find(sign, at)) != std::string::npos; ++at)
+      if (at == 0 || !isNameCharacter(upper[at - 1]) || (at > 1 && upper.compare(at - 2, 2, "\\N") == 0))
+        return true;
+    return false;
+  });
+}
+
+bool hasLogonCommand(std::string_view text) {
+  return anyPiece(text, [](const Piece &piece) { return isOneOf(piece.head.first, "LOGON RUN"); });
+}
+
+bool hasLoadCommand(std::string_view text) {
+  return anyPiece(text, [](const Piece &piece) {
+    const StatementHead &head = piece.head;
+    const bool setsVariable = head.first == "SET" && upperCased(piece.text).find(" TO ") != std::string::npos;
+    return beginsTask(head) || head.first == "LOGTABLE" ||
+           (head.dotted && (setsVariable || isOneOf(head.first, "ACCEPT DISPLAY DML FIELD LAYOUT ROUTE SYSTEM")));
+  });
+}
+
+std::vector<std::string> filesRunBy(std::string_view text) {
+  std::vector<std::string> files;
+  anyPiece(text, [&](const Piece &piece) {
+    const size_t run = piece.head.first == "IF" ? upperCased(piece.text).find(".RUN ") : 0;
+    if (run == std::string::npos || statementHead(piece.text, run).first != "RUN")
+      return false;
+    const StatementHead head = statementHead(piece.text, run);
+    const size_t afterWords = skipBlanks(piece.text, head.afterFirst) + (head.second == "FILE" ? 4 : 0);
+    std::string_view name =
+        piece.text.substr(std::min(piece.text.find_first_not_of(" \t=", afterWords), piece.text.size()));
+    const bool isQuoted = name.find_first_of("'\"") == 0;
+    name = name.substr(0, isQuoted ? name.find(name.front(), 1) + 1 : name.find_first_of(" \t,"));
+    if (!name.empty())
+      files.push_back(unquoted(name));
+    return false;
+  });
+  return files;
+}
+
+std::optional<Utility> utilityNamed(std::string_view word) {
+  for (const UtilityTraits &utility : allUtilities())
+    if (!utility.command.empty() && (sameName(word, utility.command) || sameName(word, utility.name)))
+      return utility.utility;
+  return std::nullopt;
+}
+
+} // namespace mloadc
