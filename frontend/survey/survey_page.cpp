@@ -12,8 +12,9 @@
 namespace mloadc {
 namespace {
 
-/// A longer list of scripts is folded away.
+// A longer list is folded away.
 constexpr size_t mostLinksShown = 4;
+constexpr size_t mostMessagesShown = 5;
 
 constexpr std::string_view pageHead = R"(<!DOCTYPE html>
 <html lang="en">
@@ -31,6 +32,7 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem aut
 h1 { margin-bottom: 0; }
 h2 { margin-top: 2.2rem; }
 h3 { font-size: 1rem; margin: 0; }
+.kind { margin-top: 1.2rem; }
 nav a { margin-right: 1rem; }
 table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid var(--rule); }
@@ -40,6 +42,7 @@ th, .number { overflow-wrap: normal; }
 .total { font-weight: bold; }
 pre, code { font: 13px/1.4 ui-monospace, monospace; }
 pre { background: var(--shade); padding: .6rem; margin: .4rem 0; overflow-x: auto; }
+pre span { white-space: pre-wrap; }
 section { border-top: 1px solid var(--rule); padding: .6rem 0; }
 section p { margin: .1rem 0; }
 :target { outline: 2px solid var(--dim); outline-offset: 4px; }
@@ -123,12 +126,22 @@ private:
     put("<h2 id=blockers>What blocks the rest</h2>\n<p class=dim>A script counts once under each kind of error that it "
         "has.</p>\n");
     for (const auto &[kind, messages] : tally.blockers) {
-      put("<section><details{}><summary><b>{}</b> in {} script(s)</summary>\n<table class=wide>\n",
-          messages.size() <= mostLinksShown ? " open" : "", kind.name, kind.scripts.size());
-      for (const Cause &message : messages)
-        put("<tr><td>{}<td>{}\n", escaped(message.name), linksTo(message.scripts));
-      put("</table></details></section>\n");
+      put("<h3 class=kind>{} <span class=dim>in {} script(s)</span></h3>\n", kind.name, kind.scripts.size());
+      const size_t shown = std::min(messages.size(), mostMessagesShown);
+      putMessages(std::span(messages).first(shown));
+      if (shown == messages.size())
+        continue;
+      put("<details><summary>{} more</summary>\n", messages.size() - shown);
+      putMessages(std::span(messages).subspan(shown));
+      put("</details>\n");
     }
+  }
+
+  void putMessages(std::span<const Cause> messages) {
+    put("<table class=wide>\n");
+    for (const Cause &message : messages)
+      put("<tr><td>{}<td>{}\n", escaped(message.name), linksTo(message.scripts));
+    put("</table>\n");
   }
 
   void putUnexamined() {
@@ -142,12 +155,18 @@ private:
   }
 
   void putFindings(const std::vector<Diagnostic> &findings) {
+    std::string warnings;
     for (const Diagnostic &finding : findings) {
+      const bool isError = finding.severity == Severity::Error;
       const std::string text = renderDiagnostics({&finding, 1});
       const size_t firstLineEnd = text.find('\n');
-      put("<pre><span class={}>{}</span>{}</pre>\n", finding.severity == Severity::Error ? "blocked" : "partly",
-          escaped(text.substr(0, firstLineEnd)), escaped(text.substr(firstLineEnd)));
+      (isError ? html : warnings) +=
+          fmt::format("<pre><span class={}>{}</span>{}</pre>\n", isError ? "blocked" : "partly",
+                      escaped(text.substr(0, firstLineEnd)), escaped(text.substr(firstLineEnd)));
     }
+    if (!warnings.empty())
+      put("<details><summary>{} warning(s)</summary>\n{}</details>\n",
+          std::ranges::count(findings, Severity::Warning, &Diagnostic::severity), warnings);
   }
 
   void putTableNames(std::string_view label, const TableNames &names) {
