@@ -80,7 +80,8 @@ def run_in_one_shell(commands, programs, is_reference):
             folder.mkdir()
         script = pathlib.Path(scratch, "page.sh")
         script.write_text("".join(command.text + after_each for command in commands))
-        environment = {"PATH": f"{programs}:{os.environ['PATH']}", "HOME": scratch, "LC_ALL": "C.UTF-8"}
+        environment = {"PATH": f"{programs}:{os.environ['PATH']}", "HOME": scratch, "TMPDIR": scratch,
+                       "LC_ALL": "C.UTF-8"}
         shell = subprocess.run(["bash", script], cwd=folder, env=environment, stdin=subprocess.DEVNULL, timeout=300,
                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace")
     pieces = shell.stdout.split(MARK)
