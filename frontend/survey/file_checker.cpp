@@ -3,10 +3,12 @@
 #include "frontend/survey/here_documents.h"
 #include "frontend/survey/script_signs.h"
 #include "runtime/support/small_file.h"
+#include "runtime/values/charset.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 namespace mloadc {
@@ -16,14 +18,23 @@ constexpr size_t maxSurveyedFileBytes = size_t{64} << 20;
 /// A longer file is read only if this much of it might begin a script. Data files are long.
 constexpr size_t glimpseBytes = size_t{256} << 10;
 
+/// No utility here could read it, but a survey must not pass over it in silence.
+bool isScriptInOtherEncoding(std::string_view bytes) {
+  bytes = bytes.substr(0, 4096);
+  if (isUtf8(bytes) && bytes.find('\0') == std::string_view::npos)
+    return false;
+  return std::ranges::any_of(std::array{"IBM037", "UTF-16LE", "UTF-16BE"},
+                             [&](const char *encoding) { return looksLikeScript(recoded(bytes, encoding, "UTF-8")); });
+}
+
 class FileChecker {
 public:
   FileChecker(const SurveyedFile &file, ScriptChecker &checker, const std::map<std::string, std::string> &variables)
       : file(file), checker(checker), variables(variables), extension(extensionOf(file.path)) {}
 
   FileOutcome check() && {
-    if (file.root && !mayHoldJob())
-      return {};
+    if (file.root && !isWorthReading())
+      return std::move(outcome);
     const bool isStandardInput = file.path == "-";
     ScriptFile script{isStandardInput ? "<stdin>" : file.path,
                       readSmallFile(isStandardInput ? "*" : file.path, maxSurveyedFileBytes)};
@@ -55,7 +66,8 @@ private:
     return text.starts_with("#!") || isOneOf(extension, "BASH BAT CMD CSH KSH PL PM PS1 PY SH ZSH");
   }
 
-  bool mayHoldJob() const {
+  /// A guess from its name and its beginning.
+  bool isWorthReading() {
     if (isOneOf(extension, "HTM HTML LOG MD RST"))
       return false;
     std::string glimpse(glimpseBytes, '\0');
@@ -65,8 +77,10 @@ private:
     stream.read(glimpse.data(), glimpseBytes);
     glimpse.resize(stream.gcount());
     const std::string text = plainText(glimpse);
-    return text.find('\0') == std::string::npos &&
-           (glimpse.size() < glimpseBytes || isProgram(text) || looksLikeScript(text));
+    if (isProgram(text) || looksLikeScript(text))
+      return true;
+    outcome.hasUnexaminedJob = isScriptInOtherEncoding(glimpse);
+    return !outcome.hasUnexaminedJob && glimpse.size() < glimpseBytes && text.find('\0') == std::string::npos;
   }
 
   bool isScript(std::string_view text) const {

@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view unnamedVariable = "$#";
 /// How far the bracket or backtick that closes a substitution is sought. It keeps the search linear.
 constexpr size_t substitutionReach = 4096;
+/// Further into a line than this, a place's column counts bytes.
+constexpr size_t countedLineBytes = 4096;
 constexpr size_t maxExpandedBytes = size_t{64} << 20;
 
 std::string_view shellNameAt(std::string_view text, size_t at) {
@@ -179,7 +181,9 @@ TextSpan ExpandedText::spanOf(const SourcePlace &placeInText) const {
     return at;
   };
   const size_t lineStart = lineStarts[std::min<size_t>(placeInText.line, lineStarts.size()) - 1];
-  const size_t begin = afterCharacters(lineStart, std::max(placeInText.column, 1U) - 1);
+  const size_t before = std::max(placeInText.column, 1U) - 1;
+  const size_t begin =
+      before > countedLineBytes ? std::min(lineStart + before, expanded.size()) : afterCharacters(lineStart, before);
   return {begin, afterCharacters(begin, placeInText.width)};
 }
 

@@ -29,7 +29,7 @@ struct CheckedScript {
 struct Survey {
   std::vector<CheckedScript> scripts;     ///< in the order of the paths, and within a folder by name
   std::vector<Diagnostic> schemaFindings; ///< an error among them blocks every script
-  /// Files that seem to hold a job, or to write one, in a way that cannot be followed without running them.
+  /// Files that seem to write a job as they run, or to hold one among other text or in another encoding.
   std::vector<std::string> unexaminedFiles;
   size_t otherFiles = 0;      ///< those in the folders that hold no job of their own
   bool knowsTables = false;   ///< from schema files or a store

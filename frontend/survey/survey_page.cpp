@@ -147,8 +147,8 @@ private:
   void putUnexamined() {
     if (survey.unexaminedFiles.empty())
       return;
-    put("<h2>Not checked</h2>\n<p>These files seem to put a job together as they run. Save that job to a file, and "
-        "check it.</p>\n<ul>\n");
+    put("<h2>Not checked</h2>\n<p>These files seem to hold a job in a form that cannot be checked. Save each job by "
+        "itself as plain text, and check that.</p>\n<ul>\n");
     for (const std::string &file : survey.unexaminedFiles)
       put("<li>{}\n", escaped(file));
     put("</ul>\n");

@@ -150,7 +150,7 @@ std::string tallyAsText(const Survey &survey, const Tally &tally) {
 
   text += '\n';
   if (!survey.unexaminedFiles.empty())
-    text += fmt::format("{} file(s) seem to put a job together as they run, and that job is not checked:\n  {}\n",
+    text += fmt::format("{} file(s) seem to hold a job in a form that cannot be checked:\n  {}\n",
                         survey.unexaminedFiles.size(),
                         withVisibleControls(firstFewOf(survey.unexaminedFiles, "\n  "), "\n"));
   for (const std::string &caveat : caveatsOf(survey, tally))
