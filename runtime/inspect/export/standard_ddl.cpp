@@ -1,5 +1,6 @@
 #include "runtime/inspect/export/standard_ddl.h"
 
+#include "runtime/catalog/show_table.h"
 #include "runtime/support/text.h"
 #include "runtime/values/display.h"
 
@@ -9,13 +10,6 @@
 
 namespace mloadc {
 namespace {
-
-std::string delimitedName(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char character : name)
-    quoted.append(character == '"' ? 2 : 1, character);
-  return quoted + '"';
-}
 
 std::string standardType(const Type &type) {
   if (type.serverKind == ServerKind::Boolean)
@@ -63,11 +57,11 @@ std::string unusedName(const std::string &wanted, std::set<std::string> &used) {
 } // namespace
 
 std::string standardDdl(const Table &table) {
-  std::string sql = fmt::format("CREATE TABLE {} (", delimitedName(table.name.name));
+  std::string sql = fmt::format("CREATE TABLE {} (", sqlName(table.name.name));
   std::set<std::string> used;
   for (const Column &column : table.columns) {
     sql += used.empty() ? "\n" : ",\n";
-    sql += fmt::format("  {} {}{}", delimitedName(unusedName(column.name, used)), standardType(column.type),
+    sql += fmt::format("  {} {}{}", sqlName(unusedName(column.name, used)), standardType(column.type),
                        column.notNull ? " NOT NULL" : "");
   }
   return sql + "\n);\n";

@@ -103,6 +103,7 @@ bool looksOdd(const RecordLayout &layout, std::string_view record) {
 
 Trial tryLayout(const RecordLayout &layout, const ExtractFile &file) {
   std::vector<WantedColumn> wanted;
+  wanted.reserve(layout.table.columns.size());
   for (const Column &column : layout.table.columns)
     wanted.push_back({wanted.size(), column.type});
   const RecordDecoder decoder(layout, wanted);
