@@ -254,7 +254,11 @@ void addDiffCommand(Command &program) {
   command.positional("FILE", "CSV or FastExport's records; - is standard input", settings.extract.path, false);
   addStoreOption(command, settings.store);
   command.option("--with-store", "STORE", "Compare with this folder or PostgreSQL database",
-                 settings.otherStore.location);
+                 [&](const std::string &location) {
+                   if (location.empty())
+                     throw JobError("the store's name is empty", UserError);
+                   settings.otherStore.location = location;
+                 });
   command.option("--with-table", "TABLE", "Compare with a table of another name", settings.otherTable);
   addColumnListOption(command, "--ignore", "Leave out these columns; may be repeated", settings.compare.ignored);
   addColumnListOption(command, "--key", "Pair rows by these columns (default: a unique index)", settings.compare.key);
