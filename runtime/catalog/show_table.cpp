@@ -1,5 +1,7 @@
 #include "runtime/catalog/show_table.h"
 
+#include "runtime/catalog/reserved_words.h"
+
 #include <fmt/core.h>
 
 namespace mloadc {
@@ -10,6 +12,12 @@ std::string enclosedIn(char quote, std::string_view text) {
   for (const char character : text)
     result.append(character == quote ? 2 : 1, character);
   return result + quote;
+}
+
+std::string shownName(std::string_view name) { return isPlainName(name) ? std::string(name) : sqlName(name); }
+
+std::string shownName(const TableName &name) {
+  return name.database.empty() ? shownName(name.name) : shownName(name.database) + "." + shownName(name.name);
 }
 
 std::string joinedBy(const std::vector<std::string> &parts, std::string_view separator) {
@@ -23,13 +31,13 @@ std::string showColumnList(const Table &table, const std::vector<uint16_t> &colu
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const uint16_t column : columns)
-    names.push_back(sqlName(table.columns[column].name));
+    names.push_back(shownName(table.columns[column].name));
   return fmt::format("( {} )", joinedBy(names, ", "));
 }
 
 std::string showColumn(const Column &column) {
   const Type &type = column.type;
-  std::string text = sqlName(column.name) + " " + toSql(type);
+  std::string text = shownName(column.name) + " " + toSql(type);
   if (type.isCharacter() && !type.graphic)
     text += type.repertoire == Repertoire::Latin ? " CHARACTER SET LATIN" : " CHARACTER SET UNICODE";
   if (type.isCharacter())
@@ -56,7 +64,7 @@ std::string showOptions(const Table &table) {
                                    fmt::format("{}BEFORE JOURNAL", images[table.beforeImages]),
                                    fmt::format("{}AFTER JOURNAL", images[table.afterImages])};
   if (table.journal)
-    options.push_back("WITH JOURNAL TABLE = " + sqlName(*table.journal));
+    options.push_back("WITH JOURNAL TABLE = " + shownName(*table.journal));
   if (table.blockBytes != 0)
     options.push_back(fmt::format("DATABLOCKSIZE = {} BYTES", table.blockBytes));
   return joinedBy(options, ",\n     ");
@@ -71,13 +79,13 @@ std::string showElements(const Table &table) {
     elements.push_back(fmt::format("CHECK ( {} )", check));
   for (const Reference &reference : table.references)
     elements.push_back(fmt::format("FOREIGN KEY {} REFERENCES {}{}", showColumnList(table, reference.columns),
-                                   reference.enforced ? "" : "WITH NO CHECK OPTION ", sqlName(reference.parent)));
+                                   reference.enforced ? "" : "WITH NO CHECK OPTION ", shownName(reference.parent)));
   return joinedBy(elements, ",\n      ");
 }
 
 std::string showIndex(const Table &table, const Index &index, std::string_view kind) {
   return fmt::format("{}{} {}{}", index.unique ? "UNIQUE " : "", kind,
-                     index.name.empty() ? "" : sqlName(index.name) + " ", showColumnList(table, index.columns));
+                     index.name.empty() ? "" : shownName(index.name) + " ", showColumnList(table, index.columns));
 }
 
 std::string showIndexes(const Table &table) {
@@ -111,7 +119,7 @@ std::string showTable(const Table &table) {
                                     : table.emptiedAtCommit               ? "\nON COMMIT DELETE ROWS"
                                                                           : "\nON COMMIT PRESERVE ROWS";
   return fmt::format("CREATE {}{} TABLE {}, {}\n     (\n      {})\n{}{};\n", table.multiset ? "MULTISET" : "SET",
-                     lifetimes[static_cast<size_t>(table.lifetime)], sqlName(table.name), showOptions(table),
+                     lifetimes[static_cast<size_t>(table.lifetime)], shownName(table.name), showOptions(table),
                      showElements(table), showIndexes(table), onCommit);
 }
 

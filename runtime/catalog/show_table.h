@@ -8,7 +8,7 @@
 
 namespace mloadc {
 
-/// The whole statement, with its semicolon and a line end.
+/// The whole statement, with its semicolon and a line end. A name has double quotes only if it needs them.
 std::string showTable(const Table &table);
 
 /// Names are always put in double quotes, so that none is taken for a keyword.
