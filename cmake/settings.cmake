@@ -6,7 +6,7 @@ option(MLOADC_UNITY "Compile each folder as a few large files: quicker from cold
 option(MLOADC_DROP_INS "Install the commands that stand in for Teradata's, such as mload and bteq" ON)
 
 # Each is a link to mloadc, and has a man page.
-set(MLOADC_DROP_IN_COMMANDS mload fastload tpump bteq fexp)
+set(MLOADC_DROP_IN_COMMANDS mload fastload tpump bteq fexp tbuild tdload twbrmcp)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

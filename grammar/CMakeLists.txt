@@ -7,6 +7,7 @@ add_custom_command(
   OUTPUT ScriptLexer.cpp ScriptLexer.h ScriptParser.cpp ScriptParser.h
   COMMAND ${generate} ScriptLexer.g4 ScriptParser.g4
   DEPENDS ScriptLexer.g4 ScriptParser.g4 Expressions.g4 Queries.g4 Definitions.g4 MultiLoad.g4 FastLoad.g4 Bteq.g4
+          Transporter.g4
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Generating the lexer and the parser")
 

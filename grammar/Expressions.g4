@@ -5,6 +5,7 @@ parser grammar Expressions;
 word
   : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
      | Introducer | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
+     | GeneratedInsert | Variable | '[' | ']'
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR )
   ;
 
@@ -12,6 +13,7 @@ word
 name
   : ~( String | HexString | Digits | Fraction | Path | RawText | Stray | DotStar | Concatenation | Inequality
      | Introducer | '(' | ')' | ',' | '.' | ':' | ';' | '+' | '-' | '*' | '/' | '**' | '=' | '<' | '<=' | '>' | '>='
+     | GeneratedInsert | Variable | '[' | ']'
      | AND | BETWEEN | IN | IS | LIKE | MOD | NOT | NULL_ | OR | EQ | NE | LT | LE | GT | GE
      | ALL | ANY | AS | BY | CASE | CASE_N | CAST | CHECK | COLUMN | CONSTRAINT | CROSS | CURRENT_DATE | CURRENT_TIME
      | CURRENT_TIMESTAMP | CURRENT_USER | DATE | DEFAULT | DISTINCT | EACH | ELSE | END | ESCAPE | EXCEPT | EXISTS

@@ -6,13 +6,16 @@ parser grammar ScriptParser;
 
 options { tokenVocab = ScriptLexer; }
 
-import MultiLoad, FastLoad, Bteq, Definitions, Queries, Expressions;
+import MultiLoad, FastLoad, Bteq, Transporter, Definitions, Queries, Expressions;
 
 // A period marks a command. It is often forgotten, or put before SQL, so it decides only what could be either.
 multiLoadStatement: ('.' (multiLoadCommand | sql) | sql | multiLoadCommand) EOF;
 fastLoadStatement: '.'? (fastLoadCommand | sql) EOF;
 bteqStatement: ('.' (bteqCommand | SET? setting) | '=' Digits? | usingClause? sql | bteqCommand) EOF;
+jobScript: job EOF;
+jobVariableFile: jobVariables EOF;
 sqlStatement: sql EOF;
+sqlName: objectName EOF;
 sqlExpression: expression EOF;
 
 sql

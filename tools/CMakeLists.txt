@@ -24,6 +24,8 @@ mloadc_component(tools_commands mloadc
   sql_command.cpp
   status_commands.cpp
   terminal.cpp
+  tpt_commands.cpp
+  tpt_tdload.cpp
   verify_command.cpp
   views.cpp)
 

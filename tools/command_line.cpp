@@ -135,6 +135,8 @@ void Command::group(const std::string &heading) { app->option_defaults()->group(
 void Command::version(const std::string &names, const std::string &text) {
   app->set_version_flag(names, text, "Print the version and exit");
 }
+void Command::freeShortHelpFlag() { app->set_help_flag("--help", "Print this help message and exit"); }
+
 void Command::keep(std::shared_ptr<void> value) { program->state.push_back(std::move(value)); }
 const std::vector<std::string> &Command::arguments() const { return program->arguments; }
 

@@ -34,6 +34,9 @@ public:
   /// A flag that prints `text` and exits.
   void version(const std::string &names, const std::string &text);
 
+  /// Leaves `-h` to another option; `--help` stays.
+  void freeShortHelpFlag();
+
   /// Somewhere for options to go, which lives as long as the program.
   template <typename T> T &state() {
     auto value = std::make_shared<T>();

@@ -3,6 +3,7 @@
 #include "runtime/support/version.h"
 #include "tools/commands.h"
 #include "tools/drop_in.h"
+#include "tools/tpt_commands.h"
 
 #include <string_view>
 
@@ -50,6 +51,12 @@ void declareCommands(Command &program) {
 int runByName(int argc, char **argv) {
   const std::string_view path = argv[0];
   const std::string name(path.substr(path.rfind('/') + 1));
+  if (name == "tbuild")
+    return runTbuild(argc, argv);
+  if (name == "tdload")
+    return runTdload(argc, argv);
+  if (name == "twbrmcp")
+    return runTwbrmcp(argc, argv);
   for (const UtilityTraits &utility : allUtilities())
     if (name == utility.command && !name.empty())
       return runCommandLine(name, "Runs the script on standard input, in place of Teradata's " + name, argc, argv,

@@ -194,9 +194,13 @@ void addClockOption(Command &command, std::optional<FixedClock> &now) {
                  [&now](const std::string &text) { now = fixedClockOf(text); });
 }
 
+void addStoresOption(Command &command, JobOptions &options, Utility utility) {
+  addStoreOptionFor(command, options.store, utility, &options.systemStores);
+}
+
 void addJobOptions(Command &command, JobOptions &options, Utility utility) {
   options.command = command.arguments();
-  addStoreOptionFor(command, options.store, utility, &options.systemStores);
+  addStoresOption(command, options, utility);
   command.number("--amps", "The number of AMPs of a new store (default: 4)", 1, 128,
                  [&options](uint64_t amps) { options.store.amps = amps; });
   addVariableOption(command, options.variables);
@@ -211,6 +215,9 @@ void addJobOptions(Command &command, JobOptions &options, Utility utility) {
   addWarningOption(command, options.silencedWarnings);
   command.flag("--override", "Restart though the log table was lost, or a finished task's input has changed",
                options.overrideLog);
+  if (utility == Utility::MultiLoad)
+    command.option("--job-name", "NAME", "Of a TPT job, as `tbuild -j`: its checkpoint has this name",
+                   options.transporter.jobName);
   auto &offset = command.state<std::string>();
   command.choice("--notify-offset", "Where a NOTIFY exit finds an event's data (default: 8)", {"4", "8"}, offset);
   command.prepare([&] { options.notifyDataOffset = offset == "4" ? 4 : 8; });
@@ -237,7 +244,9 @@ void addCompileOptions(Command &command, CompileSettings &settings) {
 }
 
 void addUtilityOption(Command &command, CompileSettings &settings) {
-  constexpr std::string_view names = "mload, fastload, tpump, bteq or fexp";
+  constexpr std::string_view names = "mload, fastload, tpump, bteq, fexp or tbuild";
+  command.option("--job-variables", "FILE", "Of a TPT job, as `tbuild -v`; may be repeated",
+                 [&settings](const std::string &file) { settings.variableFiles.push_back(file); });
   command.option("--utility", "NAME", fmt::format("{} (default: as the script's commands tell)", names),
                  [&settings, names](const std::string &name) {
                    for (const UtilityTraits &utility : allUtilities())

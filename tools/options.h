@@ -27,6 +27,9 @@ void addWarningOption(Command &command, std::set<std::string> &silenced);
 /// `--now TIMESTAMP`.
 void addClockOption(Command &command, std::optional<FixedClock> &now);
 
+/// `--store`, and without it the stores that the configuration file of `utility` names.
+void addStoresOption(Command &command, JobOptions &options, Utility utility);
+
 /// All that is chosen when a job runs: the options above, those about its log and its restart, and the stores that the
 /// configuration file of `utility` names.
 void addJobOptions(Command &command, JobOptions &options, Utility utility = Utility::MultiLoad);
@@ -37,6 +40,7 @@ struct CompileSettings {
   DataRules rules;
   std::optional<Utility> utility;
   std::vector<std::string> skippedCalls;
+  std::vector<std::string> variableFiles;
 };
 
 /// `--schema`, `--charset`, `--strict` and the site settings.
@@ -45,7 +49,7 @@ void addCompileOptions(Command &command, CompileSettings &settings);
 /// `--time-zone`, which is one of those.
 void addTimeZoneOption(Command &command, DataRules &rules);
 
-/// `--utility`.
+/// `--utility`, and `--job-variables`.
 void addUtilityOption(Command &command, CompileSettings &settings);
 
 /// `FROM=TO`

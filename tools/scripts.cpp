@@ -1,6 +1,8 @@
 #include "tools/scripts.h"
 
 #include "runtime/job/log/message_file.h"
+#include "runtime/job/transporter/checkpoint.h"
+#include "runtime/script/system_variables.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 
@@ -25,6 +27,8 @@ ScriptOptions scriptOptionsOf(ScriptFile script, const CompileSettings &settings
                         .utility = settings.utility};
   for (const std::string &file : settings.schemaFiles)
     options.schemas.push_back(readScriptFile(file));
+  for (const std::string &file : settings.variableFiles)
+    options.jobVariables.files.push_back(readScriptFile(file));
   return options;
 }
 
@@ -65,7 +69,9 @@ bool printDiagnostics(const std::vector<Diagnostic> &diagnostics) {
   return std::ranges::any_of(diagnostics, [](const Diagnostic &one) { return one.severity == Severity::Error; });
 }
 
-int runScript(const ScriptOptions &script, const JobOptions &job, const CodegenOptions &codegen) {
+int runScript(ScriptOptions script, const JobOptions &job, const CodegenOptions &codegen) {
+  script.jobVariables.defines = job.variables;
+  script.jobVariables.jobId = jobIdOf(jobNameOf(job.transporter));
   const auto attachCode = [&codegen](ir::Module module, const KernelSet &kernels) {
     return compileLazily(std::move(module), kernels, codegen);
   };

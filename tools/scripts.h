@@ -34,6 +34,6 @@ void addAheadOptions(Command &command, AheadSettings &settings);
 bool printDiagnostics(const std::vector<Diagnostic> &diagnostics);
 
 /// Compiles each step as it is reached, and runs it.
-int runScript(const ScriptOptions &script, const JobOptions &job, const CodegenOptions &codegen);
+int runScript(ScriptOptions script, const JobOptions &job, const CodegenOptions &codegen);
 
 } // namespace mloadc

@@ -39,6 +39,7 @@
   PROBLEM(UnknownAlias, "unknown-alias") \
   PROBLEM(UnknownField, "unknown-field") \
   PROBLEM(UnknownLayout, "unknown-layout") \
+  PROBLEM(UnknownOperator, "unknown-operator") \
   PROBLEM(UnknownLabel, "unknown-label") \
   PROBLEM(DuplicateName, "duplicate-name") \
   PROBLEM(UnnamedColumn, "unnamed-column") \

@@ -13,4 +13,10 @@ struct SourceRange {
   bool hasPlace() const { return begin != 0; }
 };
 
+/// For text that was put together from strings: from `offset` on, its bytes stand at `position` and after.
+struct TextOrigin {
+  uint32_t offset = 0;
+  uint32_t position = 0;
+};
+
 } // namespace mloadc

@@ -3,9 +3,11 @@
 // It follows the script as a run would, with what can be known now (foresight.h). An IF whose condition is known is
 // only echoed. Any other becomes a step with both branches after it, and an error in one of them becomes a step that
 // fails, since a run might never take that branch.
+#include "frontend/lower/ahead_rules.h"
+#include "frontend/lower/dialect.h"
 #include "frontend/lower/foresight.h"
 #include "frontend/lower/script_values.h"
-#include "frontend/lower/shared_schema.h"
+#include "frontend/lower/transporter/transporter.h"
 
 #include <fmt/core.h>
 
@@ -133,24 +135,10 @@ private:
 
   void keep(std::vector<Diagnostic> reported) { std::ranges::move(reported, std::back_inserter(result.diagnostics)); }
 
-  static void demote(Diagnostic &diagnostic) {
-    diagnostic.severity = Severity::Warning;
-    diagnostic.returnCode = Success;
-  }
-
-  /// `check` is not told everything that a run is told.
-  void excuseUnknowns(std::vector<Diagnostic> &reported) const {
-    if (!hasSchema && !compiler.catalog.store)
-      std::erase_if(reported, [](const Diagnostic &diagnostic) { return !diagnostic.missingTable.empty(); });
-    for (Diagnostic &diagnostic : reported)
-      if (!diagnostic.neededVariable.empty() || (!hasSchema && !diagnostic.missingTable.empty()))
-        demote(diagnostic);
-  }
-
   std::vector<Diagnostic> takeReported() {
     std::vector<Diagnostic> reported = diagnostics.take();
     if (checking)
-      excuseUnknowns(reported);
+      excuseUnknowns(reported, hasSchema, compiler.catalog.store != nullptr);
     return reported;
   }
 
@@ -187,20 +175,8 @@ private:
 
   /// Not before it is needed, because a name without a database is in that of the logon's user.
   void loadSchema() {
-    if (std::exchange(schemaLoaded, true) || syntaxTrees)
-      return;
-    const std::string &user = compiler.context.database;
-    const auto loaded = ahead.sharedSchema ? ahead.sharedSchema->forUser(user)
-                                           : std::make_shared<const LoadedSchema>(schema, user, ahead.store);
-    compiler.catalog.schema = loaded->definitions;
-    schema.unusable = loaded->unusable;
-    schema.differences = loaded->differences;
-    if (ahead.sharedSchema)
-      return;
-    result.schemaTables = loaded->tables;
-    keep(loaded->diagnostics);
-    if (checking)
-      keep(loaded->warningsOfCheck());
+    if (!std::exchange(schemaLoaded, true) && !syntaxTrees)
+      compiler.catalog.schema = loadSchemaAhead(schema, compiler.context.database, ahead, result);
   }
 
   StepAction runFile(const ast::RunFile &command) {
@@ -322,6 +298,8 @@ private:
 bool CompiledScript::hasErrors() const { return hasError(diagnostics); }
 
 CompiledScript compileAhead(const ScriptOptions &options, const AheadOptions &ahead) {
+  if (isJob(options))
+    return job::compileJobAhead(options, ahead);
   CompiledScript script = AheadCompiler(options, ahead).compile();
   if (script.steps.empty())
     script.diagnostics.push_back(
@@ -331,6 +309,8 @@ CompiledScript compileAhead(const ScriptOptions &options, const AheadOptions &ah
 
 std::string printScriptAst(const ScriptOptions &options, const AheadOptions &ahead,
                            std::vector<Diagnostic> &diagnostics) {
+  if (isJob(options))
+    return job::printJobAst(options, ahead, diagnostics);
   std::string trees;
   std::ranges::move(AheadCompiler(options, ahead, &trees).compile().diagnostics, std::back_inserter(diagnostics));
   return trees;

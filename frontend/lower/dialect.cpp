@@ -1,6 +1,7 @@
 #include "frontend/lower/dialect.h"
 
 #include "frontend/lower/script_input.h"
+#include "frontend/lower/transporter/transporter.h"
 #include "runtime/plan/bteq_command.h"
 #include "runtime/script/bteq_splitter.h"
 
@@ -40,9 +41,15 @@ static bool isBteqScript(const ScriptOptions &options) {
   return hasOwnCommand || (quits && hasSql && !runsFile);
 }
 
+bool isJob(const ScriptOptions &options) {
+  return options.utility ? options.utility == Utility::Transporter : job::isJobScript(options.script.bytes);
+}
+
 Utility utilityOf(const ScriptOptions &options) {
   if (options.utility)
     return *options.utility;
+  if (isJob(options))
+    return Utility::Transporter;
   if (isBteqScript(options))
     return Utility::Bteq;
   // FastLoad's way of splitting also finds the first words of the other utilities' commands.

@@ -1,7 +1,9 @@
 // The source of steps for `run`. It compiles a statement only when the one before it has run, so that it sees the
 // variables, the tables and the files as that one left them.
+#include "frontend/lower/dialect.h"
 #include "frontend/lower/schema_files.h"
 #include "frontend/lower/step_compiler.h"
+#include "frontend/lower/transporter/transporter.h"
 
 #include <deque>
 #include <utility>
@@ -175,6 +177,8 @@ private:
 
 std::unique_ptr<StepSource> openScript(const ScriptOptions &options, AttachCode attachCode,
                                        std::function<void(const std::string &)> warn) {
+  if (isJob(options))
+    return job::openJob(options, std::move(attachCode), std::move(warn));
   return std::make_unique<RunningScript>(options, std::move(attachCode), std::move(warn));
 }
 

@@ -26,6 +26,13 @@ struct ScriptFile {
   std::string bytes; ///< as read: a byte order mark, UTF-16 and CR LF are dealt with here
 };
 
+/// Where the variables of a Parallel Transporter job come from, besides its own SETs. Later ones win.
+struct JobVariableSources {
+  std::vector<ScriptFile> files;
+  std::map<std::string, std::string> defines; ///< `-D`
+  std::string jobId;
+};
+
 struct ScriptOptions {
   ScriptFile script;
   std::string firstCommand;        ///< the drop-in commands' `-r`: it runs before the script
@@ -38,6 +45,7 @@ struct ScriptOptions {
   std::function<std::optional<std::string>()> prompt = {};
   std::optional<Utility> utility; ///< forced by a drop-in command; otherwise the script's commands tell
   bool hasOpenVariables = false;  ///< the script has placeholders already, for those of a shell
+  JobVariableSources jobVariables = {};
 };
 
 using AttachCode = std::function<std::shared_ptr<KernelCode>(ir::Module, const KernelSet &)>;

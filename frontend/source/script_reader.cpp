@@ -39,21 +39,6 @@ std::string withoutColumns(std::string_view text, IgnoredColumns ignored) {
   return kept;
 }
 
-/// Every other byte keeps its position.
-std::string withBlankComments(std::string_view body, bool isBteq) {
-  const StatementHead head = statementHead(body, 0);
-  const bool inCommand = isBteq ? isBteqCommand(head) : head.isCommand();
-  std::string text(body);
-  for (size_t at = 0; at < text.size() && head.first != "OS";) {
-    const Enclosure enclosure = (isBteq ? bteqEnclosureAt : enclosureAt)(body, at, inCommand);
-    const bool continuesLine = isBteq && inCommand && body.substr(at, 2) == "-\n";
-    if (enclosure.kind == Enclosure::Kind::Comment || continuesLine)
-      std::fill(text.begin() + at, text.begin() + enclosure.end, ' ');
-    at = enclosure.end;
-  }
-  return text;
-}
-
 /// A script from a mainframe may have broken bars for `||`. Every other byte keeps its position.
 std::string withSolidBars(std::string text) {
   for (size_t at = 0; at < text.size(); at = enclosureAt(text, at, false).end)
@@ -92,6 +77,20 @@ std::string echoOf(std::string_view comments, std::string_view body, std::string
 }
 
 } // namespace
+
+std::string withBlankComments(std::string_view body, bool isBteq) {
+  const StatementHead head = statementHead(body, 0);
+  const bool inCommand = isBteq ? isBteqCommand(head) : head.isCommand();
+  std::string text(body);
+  for (size_t at = 0; at < text.size() && head.first != "OS";) {
+    const Enclosure enclosure = (isBteq ? bteqEnclosureAt : enclosureAt)(body, at, inCommand);
+    const bool continuesLine = isBteq && inCommand && body.substr(at, 2) == "-\n";
+    if (enclosure.kind == Enclosure::Kind::Comment || continuesLine)
+      std::fill(text.begin() + at, text.begin() + enclosure.end, ' ');
+    at = enclosure.end;
+  }
+  return text;
+}
 
 void ScriptReader::open(std::string name, std::string bytes, IgnoredColumns ignored) {
   auto source = std::make_shared<const SourceFile>(std::move(name), std::move(bytes));

@@ -24,6 +24,9 @@ struct ScriptStatement {
   bool faulty = false; ///< an error was reported, and there is nothing to parse
 };
 
+/// Every other byte of the statement keeps its position.
+std::string withBlankComments(std::string_view body, bool isBteq);
+
 enum class BranchEnd : uint8_t { Else, EndIf, EndOfScript };
 
 class ScriptReader {

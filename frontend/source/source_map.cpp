@@ -54,6 +54,24 @@ uint32_t SourceMap::add(std::shared_ptr<const SourceFile> file, size_t offset, s
   return entries.back().base;
 }
 
+uint32_t SourceMap::addJoined(size_t size, std::vector<TextOrigin> origins) {
+  const uint32_t base = add(nullptr, 0, size);
+  entries.back().origins = std::move(origins);
+  return base;
+}
+
+SourceRange SourceMap::inFile(SourceRange range) const {
+  const Entry &entry = entryAt(range.begin);
+  if (entry.file)
+    return range;
+  const auto positionOf = [&](uint32_t position) {
+    const uint32_t offset = position - entry.base;
+    const TextOrigin &origin = std::ranges::upper_bound(entry.origins, offset, {}, &TextOrigin::offset)[-1];
+    return origin.position + (offset - origin.offset);
+  };
+  return {positionOf(range.begin), positionOf(std::max(range.end, range.begin + 1) - 1) + 1};
+}
+
 size_t SourceMap::Entry::fileOffset(uint32_t position, bool isEnd) const {
   const size_t at = position - base;
   const auto after = std::ranges::partition_point(
@@ -74,6 +92,7 @@ const SourceMap::Entry &SourceMap::entryAt(uint32_t position) const {
 }
 
 std::string SourceMap::placeText(SourceRange range) const {
+  range = inFile(range);
   const Entry &entry = entryAt(range.begin);
   return entry.file->place(entry.fileOffset(range.begin, false)).text();
 }
@@ -81,6 +100,7 @@ std::string SourceMap::placeText(SourceRange range) const {
 SourcePlace SourceMap::excerpt(SourceRange range) const {
   if (!range.hasPlace())
     return {};
+  range = inFile(range);
   const Entry &entry = entryAt(range.begin);
   return entry.file->excerpt(entry.fileOffset(range.begin, false),
                              entry.fileOffset(std::max(range.begin, range.end), true));

@@ -20,6 +20,8 @@ public:
   const std::string &text() const { return content; }
 
   SourcePlace place(size_t offset) const;
+  /// In place of the passwords of LOGON commands.
+  void hideOnly(std::vector<TextSpan> spans) { passwords = std::move(spans); }
   /// The place with its line.
   SourcePlace excerpt(size_t begin, size_t end) const;
 
@@ -41,6 +43,8 @@ public:
   /// Numbers a statement that was written at `offset` and has `size` bytes now. Gives the number of its first byte.
   uint32_t add(std::shared_ptr<const SourceFile> file, size_t offset, size_t size,
                std::vector<Replacement> replacements = {});
+  /// The same for text that was put together from bytes that have their numbers already.
+  uint32_t addJoined(size_t size, std::vector<TextOrigin> origins);
   /// The bytes numbered so far.
   size_t size() const { return nextBase; }
 
@@ -54,12 +58,15 @@ private:
     size_t offset;
     std::shared_ptr<const SourceFile> file;
     std::vector<Replacement> replacements;
+    std::vector<TextOrigin> origins = {}; ///< in place of a file
 
     /// A position within a variable's value leads to the variable's start, or to its end if `isEnd`.
     size_t fileOffset(uint32_t position, bool isEnd) const;
   };
 
   const Entry &entryAt(uint32_t position) const;
+  /// The same range in text that has a file.
+  SourceRange inFile(SourceRange range) const;
 
   std::vector<Entry> entries;
   uint32_t nextBase = 1;

@@ -23,6 +23,11 @@ public:
     return fillPlaceholders(text, [](std::string_view name) { return "&" + std::string(name); });
   }
 
+  std::string print(const job::Job &whole) {
+    put("", whole);
+    return fillPlaceholders(text, [](std::string_view name) { return "@" + std::string(name); });
+  }
+
 private:
   using Label = std::string_view;
 
@@ -274,6 +279,22 @@ private:
   PRINTED_MEMBERS(SetCharset, charset)
   PRINTED_MEMBERS(Show, subject)
   PRINTED_MEMBERS(InertCommand, what)
+
+  void put(Label label, const job::Text &value) { line(label, value.text); }
+  void put(Label label, job::Column::Form form) {
+    put(label, nameOf(form, {"", "ANSIDATE", "INTDATE", "VARDATE", ""}));
+  }
+  void put(Label label, const job::Attribute &attribute) { put(label, attribute.name); }
+  PRINTED_MEMBERS(job::Column, name, form, type, otherType, formatIn, formatOut)
+  PRINTED_MEMBERS(job::Schema, name, columns, source, sourceIsQuery, delimited, adjustsUnicode)
+  PRINTED_MEMBERS(job::Operator, name, kind, schema, attributes)
+  PRINTED_MEMBERS(job::OperatorUse, name, schema, delimited, instances, attributes)
+  PRINTED_MEMBERS(job::GroupStatement, isGenerated, text)
+  PRINTED_MEMBERS(job::Group, statements, options, condition)
+  PRINTED_MEMBERS(job::Apply, groups, consumer)
+  PRINTED_MEMBERS(job::Select, items, producer, where)
+  PRINTED_MEMBERS(job::Step, name, applies, selects)
+  PRINTED_MEMBERS(job::Job, name, charset, schemas, operators, steps)
 #undef PRINTED_MEMBERS
 #undef PUT_MEMBERS
 #undef PUT_MEMBER
@@ -287,3 +308,4 @@ private:
 } // namespace mloadc::ast
 
 std::string mloadc::printAst(const ast::Statement &statement) { return ast::AstPrinter().print(statement); }
+std::string mloadc::printAst(const ast::job::Job &job) { return ast::AstPrinter().print(job); }

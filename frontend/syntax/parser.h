@@ -3,6 +3,7 @@
 
 #include "frontend/diagnostics/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "frontend/syntax/ast_job.h"
 #include "runtime/plan/utility.h"
 #include "runtime/values/rules.h"
 
@@ -34,7 +35,15 @@ struct ParseRequest {
 /// Nothing if it reported an error.
 std::optional<ast::Statement> parseScriptStatement(const ParseRequest &request, Diagnostics &diagnostics);
 
+// For Parallel Transporter. These too give nothing if they reported an error.
+std::optional<ast::job::Job> parseJob(const ParseRequest &request, Diagnostics &diagnostics);
+std::optional<std::vector<ast::job::Attribute>> parseJobVariables(const ParseRequest &request,
+                                                                  Diagnostics &diagnostics);
+std::optional<ast::ObjectName> parseObjectName(const ParseRequest &request, Diagnostics &diagnostics);
+
 /// The tree as indented text, for `dump --emit=ast`.
 std::string printAst(const ast::Statement &statement);
+/// It leaves out the values of attributes, which may be passwords.
+std::string printAst(const ast::job::Job &job);
 
 } // namespace mloadc

@@ -217,11 +217,13 @@ template <typename Fits> std::string byOpeningLines(const InputShape &shape, con
   const bool titled = std::any_of(lines.begin(), lines.begin() + title, [](const auto &line) { return !line.empty(); });
   if (!titled && !header)
     return "";
-  return fmt::format("it seems to open with {0}; skip that with FROM {1} (in FastLoad, RECORD {1})",
+  const uint64_t first = shape.spec.firstRecord + title + header;
+  return fmt::format("it seems to open with {}; skip that with {}",
                      !titled  ? "a header row"
                      : header ? "a title and a header row"
                               : "a title",
-                     shape.spec.firstRecord + title + header);
+                     shape.spec.connector ? fmt::format("SkipRows = {}", first - 1)
+                                          : fmt::format("FROM {0} (in FastLoad, RECORD {0})", first));
 }
 
 std::string byQuotes(const InputShape &shape, const Lines &lines) {
@@ -231,9 +233,10 @@ std::string byQuotes(const InputShape &shape, const Lines &lines) {
     return (line.starts_with(quote) || line.find(opening) != std::string::npos) &&
            countItems(line, quote, shape.text.unit()) > 2;
   });
-  return quoted && shape.spec.quote == QuoteMode::No ? "its values are in quotes, which are data unless VARTEXT has "
-                                                       "QUOTE OPTIONAL"
-                                                     : "";
+  if (!quoted || shape.spec.quote != QuoteMode::No)
+    return "";
+  return fmt::format("its values are in quotes, which are data unless {}",
+                     shape.spec.connector ? "QuotedData is 'Optional'" : "VARTEXT has QUOTE OPTIONAL");
 }
 
 std::string byItems(const InputShape &shape, const Lines &lines) {

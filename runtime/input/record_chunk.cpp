@@ -1,5 +1,7 @@
 #include "runtime/input/record_chunk.h"
 
+#include "runtime/support/warning_kinds.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -7,6 +9,7 @@ namespace mloadc {
 namespace {
 
 constexpr size_t pieceBytes = size_t{56} << 10;
+constexpr size_t mostMendedItems = size_t{64} << 10;
 constexpr uint32_t numberOnly = UINT32_MAX;
 
 } // namespace
@@ -22,11 +25,12 @@ RecordChunk::Contents &RecordChunk::begin(const InputShape *newShape) {
     watch.emplace(*newShape, found.warnings);
     if (newShape->scan)
       scanner.emplace(*newShape->scan);
+    itemScanner = newShape->scan ? std::nullopt : ItemScanner::forShape(*newShape);
   }
   shape = newShape;
   claimed.held.clear();
   claimed = {.held = std::move(claimed.held)};
-  readBytes = pieceSize = splitBytes = 0;
+  readBytes = pieceSize = splitBytes = mendedItems = 0;
   broken = false;
   found = {};
   builder = {};
@@ -38,7 +42,7 @@ const RecordBatch *RecordChunk::nextBatch() {
     found.records = builder.place = claimed.skipped;
   if (!claimed.file)
     claimed.size = claimed.held.size();
-  while (readBytes < claimed.size && !broken) {
+  while ((readBytes < claimed.size || isFull()) && !broken) {
     builder.count = 0;
     try {
       readPiece();
@@ -55,14 +59,25 @@ const RecordBatch *RecordChunk::nextBatch() {
   return nullptr;
 }
 
+/// A short line can be mended to thousands of items, so a batch may have to end before its piece does.
+bool RecordChunk::isFull() const { return mendedItems > mostMendedItems; }
+
+/// The most empty items that mending can add to the records of a piece.
+size_t RecordChunk::addedItems() const {
+  const InputSpec &spec = shape->spec;
+  return spec.connector && spec.connector->missingItems != Mending::No ? mostMendedItems + spec.fields.size() : 0;
+}
+
 void RecordChunk::readPiece() {
   const size_t kept = pieceSize - splitBytes;
   std::memmove(text.data(), text.data() + splitBytes, kept);
   // Doubling keeps the work on a very long record linear.
-  const size_t fresh = std::min<uint64_t>(std::max(pieceBytes, kept), claimed.size - readBytes);
+  const size_t wanted = isFull() ? 0 : std::max(pieceBytes, kept);
+  const size_t fresh = std::min<uint64_t>(wanted, claimed.size - readBytes);
+  mendedItems = 0;
   pieceSize = kept + fresh;
   splitBytes = 0;
-  text.reserve(pieceSize + ClientCodec::roomFor(pieceSize + 1));
+  text.reserve(pieceSize + ClientCodec::roomFor(pieceSize + 1) + addedItems());
 
   char *into = text.data() + kept;
   if (!claimed.file)
@@ -79,7 +94,7 @@ void RecordChunk::readPiece() {
 
 void RecordChunk::startBatch() {
   // A record has at least as many bytes as parts, and one more bound than that.
-  bounds.reserve((2 * (pieceSize + 1) + shape->spec.fields.size() + 1) * sizeof(uint32_t));
+  bounds.reserve((2 * (pieceSize + 1) + addedItems() + shape->spec.fields.size() + 1) * sizeof(uint32_t));
   numbers.reserve(pieceSize * sizeof(uint32_t));
   builder.text = text.data();
   builder.textEnd = pieceSize;
@@ -113,8 +128,10 @@ void RecordChunk::splitPiece() {
     return addFixedRecords();
   if (shape->scan && pieceSize <= LineScanner::maxPieceBytes)
     addScannedRecords();
-  while (addFramedRecord()) {
-  }
+  do {
+    if (itemScanner && !isFull())
+      splitBytes = itemScanner->takeRegularLines(splitBytes, pieceSize, builder, undecoded);
+  } while (addFramedRecord());
 }
 
 void RecordChunk::addScannedRecords() {
@@ -143,6 +160,8 @@ void RecordChunk::addFixedRecords() {
 
 /// False if the piece holds no further whole record.
 bool RecordChunk::addFramedRecord() {
+  if (isFull())
+    return false;
   const bool lastPiece = readBytes == claimed.size;
   const std::optional<Frame> frame = shape->framing.next({text.data() + splitBytes, pieceSize - splitBytes}, lastPiece);
   if (!frame)
@@ -188,6 +207,13 @@ void RecordChunk::addItems(std::string_view record) {
     found.badRecords.push_back({.place = builder.place++, .reason = split.problem, .bytes = std::string(record)});
     ++found.considered;
     return;
+  }
+  mendedItems += split.added;
+  if (split.cut)
+    found.warnings.add(WarningKind::CutText, builder.place);
+  if (split.logged && !shape->spec.errorFile.empty()) {
+    found.badRecords.push_back({.place = builder.place, .bytes = std::string(record), .mended = true});
+    found.warnings.add(WarningKind::MendedRecords, builder.place);
   }
   const bool decodes = shape->text.needsDecoding();
   char *out = builder.text + builder.textEnd;

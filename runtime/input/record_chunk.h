@@ -11,6 +11,7 @@
 #pragma once
 
 #include "runtime/input/format/input_shape.h"
+#include "runtime/input/format/item_scanner.h"
 #include "runtime/input/record_reader.h"
 #include "runtime/input/record_watch.h"
 #include "runtime/input/source/byte_source.h"
@@ -45,6 +46,8 @@ public:
   const ChunkSummary &summary() const override { return found; }
 
 private:
+  bool isFull() const;
+  size_t addedItems() const;
   void readPiece();
   void startBatch();
   void splitPiece();
@@ -65,13 +68,15 @@ private:
 
   ByteBuffer text{0};
   size_t pieceSize = 0;
-  size_t splitBytes = 0; ///< of the piece; the rest opens the next one
+  size_t splitBytes = 0;  ///< of the piece; the rest opens the next one
+  size_t mendedItems = 0; ///< added to the records of the batch
   ByteBuffer bounds;
   ByteBuffer numbers;
   BatchBuilder builder;
   RecordBatch batch;
   std::vector<std::string_view> undecoded; ///< the batch's records, if their items were decoded
   std::optional<LineScanner> scanner;
+  std::optional<ItemScanner> itemScanner; ///< where there is no LineScanner
   std::optional<RecordWatch> watch;
   SplitRecord split;
 };

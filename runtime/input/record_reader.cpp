@@ -8,6 +8,7 @@
 // A record that cannot be read ends its chunk, and is reported when that retires and so knows its numbers.
 #include "runtime/input/record_reader.h"
 
+#include "runtime/input/file_set.h"
 #include "runtime/input/format/range_probe.h"
 #include "runtime/input/likely_cause.h"
 #include "runtime/input/record_assembler.h"
@@ -48,6 +49,9 @@ public:
   std::unique_ptr<Chunk> newChunk() override { return std::make_unique<RecordChunk>(); }
   Claim claim(Chunk &chunk, const ChunkLimits &limits) override;
   uint64_t retire(Chunk &chunk) override;
+  std::string placeOf(const Chunk &, uint32_t place) const override {
+    return fmt::format("{}: record {}", spec.file.empty() ? spec.inmod->module : spec.file, retiredRecords + 1 + place);
+  }
   uint64_t retiredBytes() const override { return retired.bytes; }
   InputPosition checkpoint() override;
   void close() override {
@@ -272,19 +276,28 @@ InputPosition InputReader::checkpoint() {
 std::unique_ptr<RecordReader> RecordReader::open(const InputSpec &spec, const DataRules &rules, const PathMap &paths,
                                                  const std::optional<InputPosition> &resume) {
   checkExists(spec, paths);
+  return (namesFileSet(spec) ? openFileSet : openOne)(spec, rules, paths, resume.value_or(InputPosition()));
+}
+
+std::unique_ptr<RecordReader> RecordReader::openOne(const InputSpec &spec, const DataRules &rules, const PathMap &paths,
+                                                    const InputPosition &start) {
   auto reader = std::make_unique<InputReader>(spec, rules, paths);
-  reader->startAt(resume.value_or(InputPosition()));
+  reader->startAt(start);
   return reader;
 }
 
 void RecordReader::checkExists(const InputSpec &spec, const PathMap &paths) {
-  if (!spec.file.empty() || !spec.inmod)
+  if (namesFileSet(spec))
+    checkFileSetExists(spec, paths);
+  else if (!spec.file.empty() || !spec.inmod)
     InputFile::examine(paths.resolve(spec.file));
   if (spec.inmod)
     Inmod::locate(*spec.inmod, paths);
 }
 
 bool RecordReader::checkUnchanged(const InputSpec &spec, const PathMap &paths, const InputPosition &prefix) {
+  if (namesFileSet(spec))
+    return checkFileSetUnchanged(spec, paths, prefix);
   const std::string path = paths.resolve(spec.file);
   if (!InputFile::isRegular(path))
     return false;
@@ -300,6 +313,8 @@ void RecordReader::checkSameLength(const InputSpec &spec, const InputPosition &p
 }
 
 std::optional<uint64_t> RecordReader::expectedBytes(const InputSpec &spec, const PathMap &paths) {
+  if (namesFileSet(spec))
+    return expectedBytesOfFileSet(spec, paths);
   const std::string path = paths.resolve(spec.file);
   return InputFile::isRegular(path) ? std::optional(estimateDecompressedSize(InputFile(path))) : std::nullopt;
 }

@@ -23,7 +23,8 @@ namespace mloadc {
 struct BadRecord {
   uint32_t place = 0; ///< in its chunk
   std::string reason;
-  std::string bytes; ///< as it was read
+  std::string bytes;   ///< as it was read
+  bool mended = false; ///< then it is in a batch after all, and only the error file is to know
 };
 
 /// What splitting a whole chunk found.
@@ -66,7 +67,7 @@ struct InputPosition {
   uint64_t records = 0;
   uint64_t bytes = 0;
   uint64_t digest = 0;       ///< of those bytes, however they were chunked
-  std::string inmodState;    ///< what the routine gave at the checkpoint
+  std::string inmodState;    ///< what the routine gave at the checkpoint, or how far each of several files was read
   uint64_t recordLength = 0; ///< if the records have a fixed one; the first release did not store it
 };
 
@@ -76,6 +77,10 @@ public:
   /// With `resume`, reads past that prefix, from a pipe too, and throws if it has changed.
   static std::unique_ptr<RecordReader> open(const InputSpec &spec, const DataRules &rules, const PathMap &paths,
                                             const std::optional<InputPosition> &resume);
+  /// The same for a name that is only one file's, whatever characters it has.
+  static std::unique_ptr<RecordReader> openOne(const InputSpec &spec, const DataRules &rules, const PathMap &paths,
+                                               const InputPosition &start);
+
   /// Throws what `open` would for a missing file, without opening a pipe or starting a routine.
   static void checkExists(const InputSpec &spec, const PathMap &paths);
   /// Throws if a regular file no longer starts with `prefix`. One that is gone, or a pipe, passes.
@@ -93,6 +98,8 @@ public:
   virtual Claim claim(Chunk &chunk, const ChunkLimits &limits) = 0;
   /// In the order of claiming. Gives the number of the chunk's first record, from 1.
   virtual uint64_t retire(Chunk &chunk) = 0;
+  /// For a message: the file and the number of a record of the chunk that is to retire next.
+  virtual std::string placeOf(const Chunk &chunk, uint32_t place) const = 0;
   /// The bytes retired so far, to compare with `expectedBytes`. From the thread that retires.
   virtual uint64_t retiredBytes() const = 0;
   /// With every claimed chunk retired. An INMOD routine is asked for its position unless the input has ended.

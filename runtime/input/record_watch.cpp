@@ -135,7 +135,9 @@ bool RecordWatch::hasItemInQuotes(const char *text, const uint32_t *bounds) cons
 
 void RecordWatch::examineIrregularItems(const char *text, const uint32_t *bounds, uint32_t place) {
   if (pieceHasQuotes && shape.spec.quote != QuoteMode::No && hasItemInQuotes(text, bounds))
-    warnings.add(WarningKind::QuotesKept, place, 1, "a blank comes before them, which TRIM BOTH removes");
+    warnings.add(WarningKind::QuotesKept, place, 1,
+                 fmt::format("a blank comes before them, which {} removes",
+                             shape.spec.connector ? "TrimColumns = 'Both'" : "TRIM BOTH"));
 }
 
 /// `wholeText` is the record, if it is all text and a character may span two fields.
@@ -169,7 +171,8 @@ void RecordWatch::examineBatch(const RecordBatch &batch, std::span<const std::st
   if (pieceHasQuotes && shape.spec.quote == QuoteMode::No)
     for (uint32_t index = 0; index < batch.count; ++index)
       if (hasItemInQuotes(batch.text, boundsOf(index)))
-        warnings.add(WarningKind::QuotesKept, batch.numbers[index], 1, "QUOTE OPTIONAL removes them");
+        warnings.add(WarningKind::QuotesKept, batch.numbers[index], 1,
+                     shape.spec.connector ? "QuotedData = 'Optional' removes them" : "QUOTE OPTIONAL removes them");
 
   if (!watchesEncoding || (isAllText && !pieceHasOddBytes))
     return;

@@ -10,9 +10,10 @@
 namespace mloadc {
 
 Driver::Driver(StepSource &source, const JobOptions &options, JobLog &log, JobReport &report, int64_t startMicros)
-    : source(source), options(options), log(log), report(report), jobWarnings(log, options),
-      variables(options.variables, startMicros), lookup([this](std::string_view name) { return variables.find(name); }),
-      jobSession(source, options, variables, log), files(options.paths), accepts(options.paths) {}
+    : taskSetting{options.paths, options.resources}, source(source), options(options), log(log), report(report),
+      jobWarnings(log, options), variables(options.variables, startMicros),
+      lookup([this](std::string_view name) { return variables.find(name); }), jobSession(&addSession()),
+      files(options.paths), accepts(options.paths) {}
 
 void Driver::run() {
   for (bool first = true; !ended; first = false) {
@@ -41,24 +42,24 @@ void Driver::execute(const Step &step) {
 
 void Driver::announce(const Step &step) {
   currentPlace = step.place;
-  jobSession.noteHiddenVariables(step);
+  jobSession->noteHiddenVariables(step);
   log.echo(step);
   for (const JobWarning &warning : step.warnings)
     jobWarnings.add(warning);
 }
 
 void Driver::conclude(const Step &step) {
-  jobSession.forgetAssumedTables();
+  jobSession->forgetAssumedTables();
   jobWarnings.collect(step.place);
-  if (const RestartLog *restart = jobSession.restartLog()) {
+  if (const RestartLog *restart = jobSession->restartLog()) {
     report.logTable = restart->name().text();
     report.restarted = restart->restarted();
   }
 }
 
 void Driver::saveProgress() {
-  if (RestartLog *restart = jobSession.restartLog(); restart && displayDeferred) {
-    if (jobSession.isInTransaction)
+  if (RestartLog *restart = jobSession->restartLog(); restart && displayDeferred) {
+    if (jobSession->isInTransaction)
       restart->forgetTransaction();
     restart->flush();
   }
@@ -71,7 +72,7 @@ void Driver::collectLastWarnings() {
 }
 
 std::optional<StepRecord> Driver::replay(const Step &step) {
-  RestartLog *restart = jobSession.restartLog();
+  RestartLog *restart = jobSession->restartLog();
   std::optional<StepRecord> record = restart ? restart->replay(step) : std::nullopt;
   if (record)
     restore(step, *record);
@@ -83,7 +84,7 @@ std::optional<StepRecord> Driver::replay(const Step &step) {
 void Driver::restore(const Step &step, const StepRecord &record) {
   variables.setSqlCode(record.code);
   log.say(message::alreadyRun, record.code);
-  jobSession.sql().restore(record.temporaryTables);
+  jobSession->sql().restore(record.temporaryTables);
   if (!record.task)
     return;
   const TaskStatistics statistics = decodeStatistics(record.task->statistics);
@@ -100,42 +101,42 @@ void Driver::restore(const Step &step, const StepRecord &record) {
 
 void Driver::defer(StepRecord record) {
   record.code = variables.sqlCode();
-  if (RestartLog *restart = jobSession.restartLog())
+  if (RestartLog *restart = jobSession->restartLog())
     restart->defer(std::move(record));
 }
 
 void Driver::performRewriting(const Step &step, const std::function<void()> &run) {
-  RestartLog *restart = jobSession.restartLog();
+  RestartLog *restart = jobSession->restartLog();
   if (!restart)
     return run();
   // Its record must wait for the transaction's commit, like those before it.
-  if (jobSession.isInTransaction) {
+  if (jobSession->isInTransaction) {
     run();
     return defer(recordOf(step));
   }
-  jobSession.persevere([&] { restart->beginRewriting(); });
+  jobSession->persevere([&] { restart->beginRewriting(); });
   run();
   StepRecord record = recordOf(step);
   record.code = variables.sqlCode();
-  jobSession.persevere([&] { restart->endRewriting(record); });
+  jobSession->persevere([&] { restart->endRewriting(record); });
 }
 
 void Driver::logOff() {
   if (heldFailure)
     throw ScriptFailure{*heldFailure};
-  jobSession.endTransaction(pendingDdl.has_value());
-  jobSession.logOff();
+  jobSession->endTransaction(pendingDdl.has_value());
+  jobSession->logOff();
   ended = true;
 }
 
 void Driver::endSession() {
-  jobSession.endTransaction(std::exchange(pendingDdl, std::nullopt).has_value());
-  jobSession.disconnect();
+  jobSession->endTransaction(std::exchange(pendingDdl, std::nullopt).has_value());
+  jobSession->disconnect();
 }
 
-void Driver::perform(const Step &, const step::LogTable &logTable) { jobSession.setLogTable(logTable.table); }
+void Driver::perform(const Step &, const step::LogTable &logTable) { jobSession->setLogTable(logTable.table); }
 
-void Driver::perform(const Step &, const step::Logon &logon) { jobSession.logOn(logon); }
+void Driver::perform(const Step &, const step::Logon &logon) { jobSession->logOn(logon); }
 
 void Driver::perform(const Step &, const step::LogonFile &logonFile) {
   const std::string path = options.paths.resolve(logonFile.file);
@@ -195,7 +196,7 @@ void Driver::perform(const Step &step, const step::Display &display) {
   if (replay(step))
     return files.keep(display.file);
   const auto write = [&] { files.open(display.file).write(display.text + "\n"); };
-  if (const RestartLog *restart = jobSession.restartLog(); restart && restart->isFinishedInput(display.file))
+  if (const RestartLog *restart = jobSession->restartLog(); restart && restart->isFinishedInput(display.file))
     return performRewriting(step, write);
   write();
   defer(recordOf(step));
@@ -207,14 +208,21 @@ void Driver::perform(const Step &, const step::Print &print) { log.notice(print.
 void Driver::perform(const Step &step, const step::System &system) {
   if (replay(step))
     return;
-  performRewriting(step, [&] { variables.setSqlCode(runShellCommand(system.command)); });
+  performRewriting(step, [&] {
+    variables.setSqlCode(runShellCommand(system.command));
+    if (!system.mustSucceed || variables.sqlCode() == 0)
+      return;
+    if (RestartLog *restart = jobSession->restartLog())
+      restart->cancelRewriting();
+    throw JobError(fmt::format("the command ended with status {}", variables.sqlCode()));
+  });
   log.say(message::systemStatus, variables.sqlCode());
 }
 
 void Driver::perform(const Step &, const step::RouteMessages &route) { log.route(route, files); }
 
 void Driver::perform(const Step &step, const step::Declaration &) {
-  RestartLog *restart = jobSession.restartLog();
+  RestartLog *restart = jobSession->restartLog();
   if (!restart)
     return;
   restart->noteDeclaration(step);
@@ -228,7 +236,7 @@ void Driver::perform(const Step &step, const step::Declaration &) {
 }
 
 void Driver::perform(const Step &step, const step::Failure &failure) {
-  const RestartLog *restart = jobSession.restartLog();
+  const RestartLog *restart = jobSession->restartLog();
   const bool aboutTables = failure.returnCode == FatalError || heldFailure;
   if (!aboutTables || !restart || !restart->hasFinishedTaskAhead())
     throw ScriptFailure{failure};

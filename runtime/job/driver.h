@@ -50,7 +50,7 @@ public:
   /// The highest code so far is in the report.
   void raiseCode(int code) { report.returnCode = std::max(report.returnCode, code); }
   bool paused() const { return taskPaused; }
-  Session &session() { return jobSession; }
+  Session &session() { return *jobSession; }
   JobWarnings &warnings() { return jobWarnings; }
   /// That of the latest task with NOTIFY, if any.
   Notifier *notifier() { return latestNotifier.get(); }
@@ -67,6 +67,24 @@ public:
   int shellStatus() const { return variables.sqlCode(); }
   void endSession();
 
+  // For Parallel Transporter, which has a session in each store that it changes.
+  Session &addSession() { return sessions.emplace_back(source, options, variables, log); }
+  void useSession(Session &session) { jobSession = &session; }
+  /// Runs and records statements that take effect together; nothing if an earlier run did. A failure whose code is not
+  /// among `ignoredErrors` is thrown.
+  std::optional<RequestResult> submit(std::span<const Step> steps, std::span<const uint16_t> ignoredErrors);
+  /// Tells the report and the log of a step that an earlier run finished.
+  void restore(const Step &step, const StepRecord &record);
+  MessageFiles &messageFiles() { return files; }
+
+  /// What the next tasks run with.
+  struct TaskSetting {
+    PathMap paths;
+    Resources resources;
+    std::function<std::unique_ptr<TaskLog>(const TaskPlan &)> makeLog = {}; ///< in place of the task's own utility's
+  };
+  TaskSetting taskSetting;
+
 private:
   /// Gives the step after the request that `first` begins, if it had to read that.
   std::optional<Step> executeRequest(Step first);
@@ -74,7 +92,6 @@ private:
   void executeExport(const Step &step);
   /// The record of an earlier run, if that finished the step. It restores &SYSRC and the counts.
   std::optional<StepRecord> replay(const Step &step);
-  void restore(const Step &step, const StepRecord &record);
   void defer(StepRecord record);
   /// Runs and records a step that may change the input of a finished task.
   void performRewriting(const Step &step, const std::function<void()> &run);
@@ -97,11 +114,9 @@ private:
   void perform(const Step &step, const step::Failure &failure);
   void perform(const Step &step, const TaskPlan &task);
   /// All other actions are SQL.
-  template <typename Sql> void perform(const Step &step, const Sql &) { performRequest({&step, 1}); }
+  template <typename Sql> void perform(const Step &step, const Sql &) { submit({&step, 1}, {}); }
 
-  /// One statement, or several that take effect together.
-  void performRequest(std::span<const Step> steps);
-  void attemptRequest(std::span<const Step> steps);
+  std::optional<RequestResult> attemptRequest(std::span<const Step> steps, std::span<const uint16_t> ignoredErrors);
   /// Gives what Teradata would have refused, after undoing the transaction.
   RequestResult runRequest(std::span<const StepAction *const> actions, SqlRunner &runner, bool keepsTransaction);
   void reportSql(const Step &step, const std::string &verb, const RequestResult &result);
@@ -119,7 +134,8 @@ private:
   JobWarnings jobWarnings;
   Variables variables;
   VariableLookup lookup;
-  Session jobSession;
+  std::deque<Session> sessions;
+  Session *jobSession;
   MessageFiles files;
   AcceptReader accepts;
   FreshFastLoad freshFastLoad;

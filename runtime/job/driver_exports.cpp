@@ -17,7 +17,7 @@ void Driver::executeExport(const Step &step) {
     selects.push_back(source.next(lookup).value());
   while (selects.back().joinsNext);
   announce(step);
-  Store &store = jobSession.store();
+  Store &store = jobSession->store();
   if (replay(step)) {
     if (!task.file.path.empty() && !std::filesystem::exists(options.paths.resolve(task.file.path)))
       warn(WarningKind::ExportMissing, fmt::format("An earlier run of this job wrote {}, which is gone. A restart does "
@@ -38,9 +38,9 @@ void Driver::executeExport(const Step &step) {
 
   const auto runSelects = [&](std::span<const Value> fields) {
     StepCommit unrecorded(nullptr, {});
-    SessionValues values = jobSession.values();
+    SessionValues values = jobSession->values();
     values.fields = fields;
-    SqlRunner runner{jobSession.sql(), unrecorded, pendingDdl, std::move(values), options};
+    SqlRunner runner{jobSession->sql(), unrecorded, pendingDdl, std::move(values), options};
     for (size_t select = 0; select < selects.size() && !output.isFull(); ++select) {
       runner.stream(std::get<StatementPlan>(selects[select].action),
                     [&](unsigned thread, const ColumnBatch &batch) { return output.add(select, thread, batch); });
@@ -61,12 +61,12 @@ void Driver::executeExport(const Step &step) {
   if (!task.file.reloadScript.empty()) {
     OutputFile script(options.paths.resolve(task.file.reloadScript));
     script.write(reloadJob(task, std::get<StatementPlan>(selects.back().action).columnTypes,
-                           {jobSession.systemName(), jobSession.values().user}, output.records()));
+                           {jobSession->systemName(), jobSession->values().user}, output.records()));
     script.commit();
   }
   variables.setSqlCode(0);
   defer(recordOf(step));
-  jobSession.persevere([&] { jobSession.restartLog()->flush(); });
+  jobSession->persevere([&] { jobSession->restartLog()->flush(); });
   report.statements.push_back({step.place, "EXPORT", 0, output.records()});
   log.say(message::exportComplete);
   log.say(message::exportTotal, output.records());

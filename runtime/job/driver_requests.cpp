@@ -29,43 +29,47 @@ std::optional<Step> Driver::executeRequest(Step first) {
     return next;
   for (const Step &step : request)
     announce(step);
-  performRequest(request);
+  submit(request, {});
   conclude(request.front());
   return next;
 }
 
-void Driver::performRequest(std::span<const Step> steps) {
-  jobSession.persevere([&] { attemptRequest(steps); });
+std::optional<RequestResult> Driver::submit(std::span<const Step> steps, std::span<const uint16_t> ignoredErrors) {
+  std::optional<RequestResult> result;
+  jobSession->persevere([&] { result = attemptRequest(steps, ignoredErrors); });
+  return result;
 }
 
-void Driver::attemptRequest(std::span<const Step> steps) {
-  SqlSession &sql = jobSession.sql();
+std::optional<RequestResult> Driver::attemptRequest(std::span<const Step> steps,
+                                                    std::span<const uint16_t> ignoredErrors) {
+  SqlSession &sql = jobSession->sql();
   const Step &step = steps.front();
   if (const std::optional<StepRecord> earlier = replay(step)) {
-    if (earlier->code != 0)
+    if (earlier->code != 0 && std::ranges::count(ignoredErrors, earlier->code) == 0)
       report.sql.addFailure(step.place, earlier->code, "in an earlier run");
-    return;
+    return std::nullopt;
   }
   const UtilityTraits &utility = traitsOf(source.utility());
   if (!utility.hasLogTable && !utility.takesQueries)
     freshFastLoad.beforeSql(sql.store, step);
-  RestartLog *restart = jobSession.restartLog();
+  RestartLog *restart = jobSession->restartLog();
   if (restart)
-    restart->noteTransaction(jobSession.isInTransaction);
+    restart->noteTransaction(jobSession->isInTransaction);
 
   const StepRecord record = recordOf(step);
   StepCommit commit(restart, record);
-  SqlRunner runner{sql, commit, pendingDdl, jobSession.values(), options};
+  SqlRunner runner{sql, commit, pendingDdl, jobSession->values(), options};
   std::vector<const StepAction *> actions;
   actions.reserve(steps.size());
   for (const Step &one : steps)
     actions.push_back(&one.action);
-  const RequestResult result = runRequest(actions, runner, false);
+  RequestResult result = runRequest(actions, runner, false);
   const std::optional<DatabaseError> &failure = result.failure;
   if (failure)
     currentPlace = steps[std::min(result.outcomes.size(), steps.size() - 1)].place;
   const bool isExcused =
-      failure && ((utility.mayDropMissingTable && record.verb == "DROP" && failure->code == ErrorCode::NoSuchObject) ||
+      failure && (std::ranges::count(ignoredErrors, static_cast<uint16_t>(failure->code)) != 0 ||
+                  (utility.mayDropMissingTable && record.verb == "DROP" && failure->code == ErrorCode::NoSuchObject) ||
                   (utility.takesQueries && isPlainRollback(steps.back()) && failure->code == ErrorCode::Aborted));
   if (failure && utility.stopsAtFailedSql && !isExcused)
     throw DatabaseError(*failure);
@@ -73,15 +77,16 @@ void Driver::attemptRequest(std::span<const Step> steps) {
     report.sql.addFailure(currentPlace, static_cast<int>(failure->code), failure->what());
   commit.finish(failure ? failure->code : ErrorCode::None);
   reportSql(step, record.verb, result);
+  return result;
 }
 
 RequestResult Driver::tryRequest(std::span<const StepAction *const> actions, const RequestOptions &request) {
   RequestResult result;
-  jobSession.persevere([&] {
+  jobSession->persevere([&] {
     StepCommit commit(nullptr, {});
-    SessionValues values = jobSession.values();
+    SessionValues values = jobSession->values();
     values.fields = request.fields;
-    SqlRunner runner{jobSession.sql(), commit, pendingDdl, std::move(values), options};
+    SqlRunner runner{jobSession->sql(), commit, pendingDdl, std::move(values), options};
     runner.records = request.records;
     result = runRequest(actions, runner, request.keepsTransaction);
   });
@@ -116,11 +121,11 @@ RequestResult Driver::runRequest(std::span<const StepAction *const> actions, Sql
     result.failure = error;
   } catch (const JobError &error) {
     undo();
-    if (!error.deadlock || !jobSession.isInTransaction)
+    if (!error.deadlock || !jobSession->isInTransaction)
       throw;
     result.failure = DatabaseError(ErrorCode::Deadlock, "Transaction ABORTed due to deadlock.");
   }
-  jobSession.isInTransaction = sql.inTransaction();
+  jobSession->isInTransaction = sql.inTransaction();
   if (!sql.inTransaction())
     report.sql.commit();
   return result;

@@ -39,24 +39,26 @@ TaskPlan Driver::withCommandLineOptions(TaskPlan task) const {
 }
 
 std::unique_ptr<TaskLog> Driver::makeTaskLog(const TaskPlan &task) {
+  if (taskSetting.makeLog)
+    return taskSetting.makeLog(task);
   return traitsOf(task.traits().utility).wording == LogWording::FastLoad ? makeFastLoadLog(log, files, task)
                                                                          : makeMultiLoadLog(log, files, task);
 }
 
 TaskEnvironment Driver::environmentOf(const Step &step, TaskObserver &observer) {
-  const auto record = [&step, restart = jobSession.restartLog()](Transaction &transaction,
-                                                                 const TaskStatistics *statistics,
-                                                                 const std::vector<InputPosition> &read) {
+  const auto record = [&step, restart = jobSession->restartLog()](Transaction &transaction,
+                                                                  const TaskStatistics *statistics,
+                                                                  const std::vector<InputPosition> &read) {
     if (restart)
       restart->writeTask(transaction, step, statistics, read);
   };
   return {
-      .store = jobSession.store(),
+      .store = jobSession->store(),
       .observer = observer,
-      .resources = options.resources,
-      .paths = options.paths,
-      .session = jobSession.values(),
-      .job = jobSession.identity(),
+      .resources = taskSetting.resources,
+      .paths = taskSetting.paths,
+      .session = jobSession->values(),
+      .job = jobSession->identity(),
       .overrideLog = options.overrideLog,
       .compileStoredTask = [this](const TaskSource &text,
                                   const DataRules &rules) { return source.compileStoredTask(text, rules); },
@@ -70,7 +72,7 @@ void Driver::perform(const Step &step, const TaskPlan &task) {
   const auto tasksBefore = static_cast<ptrdiff_t>(report.tasks.size());
   std::set<size_t> spentInputs;
   bool first = true;
-  jobSession.persevere([&] {
+  jobSession->persevere([&] {
     if (!std::exchange(first, false) && std::ssize(report.tasks) > tasksBefore)
       report.tasks.pop_back();
     attemptTask(step, task, spentInputs);
@@ -78,10 +80,10 @@ void Driver::perform(const Step &step, const TaskPlan &task) {
 }
 
 void Driver::attemptTask(const Step &step, const TaskPlan &task, std::set<size_t> &spentInputs) {
-  Store &store = jobSession.store();
+  Store &store = jobSession->store();
   if (replay(step))
     return;
-  if (jobSession.isInTransaction)
+  if (jobSession->isInTransaction)
     throw JobError("a load cannot stand within a transaction, so that was undone; put its ET before the load",
                    UserError);
   const TaskPlan plan = withStoredTargets(withCommandLineOptions(task), store);
@@ -97,7 +99,7 @@ void Driver::attemptTask(const Step &step, const TaskPlan &task, std::set<size_t
   observers.add(progressBar.get());
   observers.add(&taskReport);
   observers.add(taskLog.get());
-  if (std::unique_ptr<Notifier> notifier = makeNotifier(plan, jobSession.values().user, options)) {
+  if (std::unique_ptr<Notifier> notifier = makeNotifier(plan, jobSession->values().user, options)) {
     latestNotifier = std::move(notifier);
     observers.add(latestNotifier.get());
   }
@@ -105,7 +107,7 @@ void Driver::attemptTask(const Step &step, const TaskPlan &task, std::set<size_t
   TaskEnvironment environment = environmentOf(step, observers);
   environment.spentInputs = &spentInputs;
   const TaskOutcome outcome = runTask(plan, environment);
-  if (RestartLog *restart = jobSession.restartLog(); restart && !outcome.paused)
+  if (RestartLog *restart = jobSession->restartLog(); restart && !outcome.paused)
     restart->advance();
   variables.setSqlCode(0);
   variables.setCounts(outcome.statistics);

@@ -4,6 +4,7 @@
 #include "runtime/job/bteq/bteq_run.h"
 #include "runtime/job/driver.h"
 #include "runtime/job/log/summary.h"
+#include "runtime/job/transporter/transporter_run.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/interrupt.h"
@@ -43,6 +44,8 @@ public:
         driver(source, options, log, report, jobClockMicros()) {
     if (utility.wording == LogWording::Bteq)
       bteq.emplace(driver, source, options, log, report);
+    else if (utility.wording == LogWording::Transporter)
+      transporter.emplace(driver, source, options, log, report);
   }
 
   int run() {
@@ -53,7 +56,7 @@ public:
       log.addToSummary(fmt::format("{}: a {} job\n", options.scriptName, utility.name));
       log.banner(startMicros);
       log.section("Logon/Connection");
-      bteq ? bteq->run() : driver.run();
+      bteq ? bteq->run() : transporter ? transporter->run() : driver.run();
     });
     report.state = report.error ? "failed" : driver.paused() ? "paused" : "finished";
     closing = true;
@@ -68,6 +71,8 @@ public:
       attempt([&] { notifier->jobEnded(report.returnCode); });
     if (bteq)
       attempt([&] { bteq->close(); });
+    else if (transporter)
+      attempt([&] { transporter->close(); });
     else
       attempt([&] { utility.wording == LogWording::FastLoad ? closeFastLoadLog() : closeMultiLoadLog(); });
     driver.warnings().repeatOnStandardError();
@@ -176,6 +181,7 @@ private:
   JobReport report;
   Driver driver;
   std::optional<BteqRun> bteq;
+  std::optional<TransporterRun> transporter;
   std::optional<MessageFile> reportFile;
   bool closing = false;
 };

@@ -44,6 +44,17 @@ struct FailOn {
   bool sql = false;
 };
 
+/// The flags of `tbuild`.
+struct TransporterOptions {
+  std::string jobName;
+  std::string firstStep; ///< by name, or by number from 1
+  bool goesOnAfterFailure = false;
+  bool dealsRowsRound = false; ///< among the files of a writer's instances
+  unsigned checkpointSeconds = 0;
+  std::string logFolder;
+  std::optional<uint64_t> digest; ///< in place of the script's, where a command writes the script itself
+};
+
 struct JobOptions {
   StoreOptions store; ///< the driver adds the logon's user and password
   /// By the system name of a LOGON, in upper case: the store that stands for it, in place of `store.location`.
@@ -58,6 +69,7 @@ struct JobOptions {
   std::string reportFile;
   std::optional<FixedClock> now;
   FailOn failOn;
+  TransporterOptions transporter;
   bool summaryOnly = false; ///< `--brief`: standard output gets a summary in place of the log
   AnswerSink *answers = nullptr;
   bool interactive = false;         ///< BTEQ at a terminal

@@ -104,7 +104,7 @@ void RecordFeed::readChunk() {
     }
   const ChunkSummary summary = chunk->summary();
   for (const BadRecord &bad : summary.badRecords)
-    faults.push_back({0, bad.place, ErrorCode::RecordLength, bad.reason});
+    faults.push_back({0, bad.place, ErrorCode::RecordLength, bad.reason, bad});
   std::ranges::sort(faults, {}, &Fault::number);
 
   const uint64_t first = reader->retire(*chunk);

@@ -19,6 +19,8 @@ public:
   size_t soundAhead() const { return (faults.empty() ? numbers.size() : faults.front().beforeRow) - row; }
   /// If none is: passes over the next record, and says what is wrong with it.
   DatabaseError takeFault();
+  /// Before that: the record, if the reader itself refused or mended it.
+  const std::optional<BadRecord> &badRecord() const { return faults.front().record; }
 
   /// The fields of the next record; and the next `count` records as a table.
   std::span<const Value> fields();
@@ -36,6 +38,7 @@ private:
     uint64_t number;
     ErrorCode code;
     std::string reason;
+    std::optional<BadRecord> record = {};
   };
 
   void readChunk();

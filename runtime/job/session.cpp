@@ -1,6 +1,7 @@
 #include "runtime/job/session.h"
 
 #include "runtime/job/patience.h"
+#include "runtime/job/restart/unfinished_jobs.h"
 #include "runtime/job/shell.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/errors.h"
@@ -11,6 +12,18 @@
 #include <utility>
 
 namespace mloadc {
+
+StoreOptions storeOfLogon(const JobOptions &options, const step::Logon &logon) {
+  StoreOptions chosen = options.store;
+  const std::string system = upperCased(logon.system);
+  for (const std::string &name : {system.substr(0, system.find(':')), system})
+    if (const auto mapped = options.systemStores.find(name); mapped != options.systemStores.end()) {
+      chosen.location = mapped->second;
+      chosen.user = logon.user;
+      chosen.password = logon.password;
+    }
+  return chosen;
+}
 
 void Session::noteHiddenVariables(const Step &step) {
   const auto *logon = std::get_if<step::Logon>(&step.action);
@@ -27,16 +40,10 @@ void Session::noteHiddenVariables(const Step &step) {
 void Session::logOn(const step::Logon &logon) {
   if (connection)
     throw JobError("a job may have only one LOGON", UserError);
-  StoreOptions chosen = options.store;
-  if (const auto mapped = options.systemStores.find(upperCased(logon.system)); mapped != options.systemStores.end()) {
-    chosen.location = mapped->second;
-    chosen.user = logon.user;
-    chosen.password = logon.password;
-  }
   tenacityHours = options.flagged.tenacityHours ? options.flagged.tenacityHours
                   : logon.tenacityHours         ? logon.tenacityHours
                                                 : options.configured.tenacityHours;
-  connect(chosen);
+  connect(storeOfLogon(options, logon));
   sqlSession = std::make_unique<SqlSession>(*connection);
   // A single sign-on names no user.
   user = logon.user.empty() ? *variables.find("SYSUSER") : logon.user;
@@ -50,6 +57,17 @@ void Session::logOn(const step::Logon &logon) {
     openRestartLog();
   else if (!traitsOf(source.utility()).hasLogTable)
     createMissingTables();
+}
+
+void Session::changeUser(const std::string &name) {
+  user = name.empty() ? *variables.find("SYSUSER") : name;
+  source.loggedOn(*this, user);
+}
+
+void Session::startOver() {
+  restart.reset();
+  abandonJob(*connection, logTable.value().text());
+  openRestartLog();
 }
 
 void Session::connect(const StoreOptions &chosen) {
@@ -105,8 +123,7 @@ void Session::persevere(const std::function<void()> &work) {
       if (std::exchange(commits, connection->commitCount()) != connection->commitCount())
         patience.renew();
       // Only a restart log can settle a doubt.
-      if ((error.commitInDoubt && !traitsOf(source.utility()).hasLogTable) || isInTransaction ||
-          !patience.waitForNextTry())
+      if ((error.commitInDoubt && !logTable) || isInTransaction || !patience.waitForNextTry())
         throw JobError(fmt::format("{}. Submit the job again to go on", error.what()));
       cause = cause.value_or(error.what());
     }

@@ -9,6 +9,9 @@
 
 namespace mloadc {
 
+/// The store that stands for the logon's system.
+StoreOptions storeOfLogon(const JobOptions &options, const step::Logon &logon);
+
 /// As a Catalog it is the store's, for the compiler, but outlasts a lost connection.
 class Session final : private Catalog {
 public:
@@ -19,6 +22,12 @@ public:
   void noteHiddenVariables(const Step &step);
   void logOn(const step::Logon &logon);
   void setLogTable(const TableName &name);
+
+  // For Parallel Transporter, whose operators take turns at one session.
+  void hideVariables(std::span<const std::string> names) { hiddenVariables.insert(names.begin(), names.end()); }
+  void changeUser(const std::string &name);
+  /// Gives up what the restart log holds, as `mloadc abandon` does, and begins a new one.
+  void startOver();
   /// Undoes an open transaction, and warns if it had changed anything.
   void endTransaction(bool hasDdl);
   /// Ends the session. Another may follow.

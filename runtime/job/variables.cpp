@@ -6,8 +6,6 @@
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -38,11 +36,6 @@ uint64_t valueOf(const CountVariable &variable, const TaskStatistics &counts) {
   return sum;
 }
 
-std::string operatingSystemUser() {
-  const passwd *entry = getpwuid(geteuid());
-  return entry ? entry->pw_name : std::to_string(geteuid());
-}
-
 } // namespace
 
 std::optional<std::string> Variables::systemValue(const std::string &name) const {
@@ -51,11 +44,11 @@ std::optional<std::string> Variables::systemValue(const std::string &name) const
   if (name == "SYSOS")
     return "UNIX";
   if (name == "SYSUSER")
-    return operatingSystemUser();
+    return loginName();
   if (name == logonUserVariable)
     return logonUser;
   if (name == "SYSJOBNAME")
-    return jobClockText(clockMicros, "%Y%m%d_%H%M%S_") + operatingSystemUser();
+    return jobClockText(clockMicros, "%Y%m%d_%H%M%S_") + loginName();
   if (const char *format = clockFormatOf(name))
     return upperCased(jobClockText(clockMicros, format));
   if (const std::optional<CountVariable> count = findCountVariable(name))

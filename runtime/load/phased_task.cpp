@@ -156,6 +156,8 @@ void PhasedTask::acquireImport(size_t planImport) {
     stretch.records = options.checkpointRecords;
   if (options.checkpointMinutes != 0)
     stretch.duration = std::chrono::minutes(options.checkpointMinutes);
+  if (options.checkpointSeconds != 0)
+    stretch.duration = std::chrono::seconds(options.checkpointSeconds);
 
   Acquisition acquisition({plan, environment, *kernels, budget, targets, state}, planImport);
   for (bool ended = false; !ended;) {

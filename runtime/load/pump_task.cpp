@@ -191,9 +191,11 @@ private:
       killIfPlanned(Phase::Application);
       if (state.rejectedRecords != rejectedBefore &&
           reachesErrorLimit(options, state.rejectedRecords, counts.considered))
-        throw JobError(fmt::format("ERRLIMIT is reached, with {} rejected. The first {} records of {} are applied. See "
-                                   "why with `mloadc errors {}`, and submit the job again to go on",
-                                   state.rejectedRecords, counts.read, counts.file, plan.targets.front().name.text()));
+        throw JobError(
+            fmt::format("{}, with {} rejected. The first {} records of {} are applied. See "
+                        "why with `mloadc errors {}`, and submit the job again to go on",
+                        plan.imports[import].input.connector ? "ErrorLimit is passed" : "ERRLIMIT is reached",
+                        state.rejectedRecords, counts.read, counts.file, plan.targets.front().name.text()));
       if (options.statementsPerMinute != 0 && !ended)
         sleepUntil(start + std::chrono::microseconds(statements * 60'000'000 / options.statementsPerMinute));
     }
@@ -289,6 +291,10 @@ private:
       job.actions.emplace_back(import.actions);
     job.reject = [this, &target, &acquisition](const Rejection &rejection, const WorkTable::Run &run, ByteBuffer &out) {
       const ErrorSource source = sourceOf(rejection, run);
+      if (plan.options.stopsAtBadRow)
+        throw JobError(fmt::format("{}: record {}: {} ({}). Mend it and submit the job again to go on",
+                                   plan.imports[run.import].input.file, source.record,
+                                   describe(pumpCode(rejection.code)), static_cast<int>(pumpCode(rejection.code))));
       target.errorRows.append(source, pumpCode(rejection.code), rejection.column, plan.imports[run.import].input,
                               acquisition.hostData.at(source.record), out);
       return pumpCode(rejection.code);

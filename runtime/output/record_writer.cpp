@@ -14,7 +14,8 @@ RecordWriter::RecordWriter(std::vector<Column> given, const DataRules &rules, Re
                            LatinWidth latinWidth)
     : columns(std::move(given)), indicatorBytes(indicators ? (columns.size() + 7) / 8 : 0) {
   const FramingKind framing = traitsOf(format).framing;
-  counted = framing == FramingKind::Marked || framing == FramingKind::Counted;
+  if (framing == FramingKind::Marked || framing == FramingKind::Counted)
+    countBytes = traitsOf(format).lengthBytes;
   if (framing == FramingKind::Marked)
     lineEnd = "\n";
   else if (framing == FramingKind::Lines)
@@ -35,6 +36,13 @@ RecordWriter::RecordWriter(std::vector<Column> given, const DataRules &rules, Re
              rules.charset.family == ClientCharset::Family::Latin)
       field.shortcut = type.kind == TypeKind::Char ? Shortcut::PaddedText : Shortcut::CountedText;
   }
+}
+
+void RecordWriter::setWidth(size_t column, uint32_t bytes) {
+  Field &field = fields[column];
+  if (bytes < field.width)
+    field.shortcut = Shortcut::None;
+  field.encoder.setWidth(field.width = bytes);
 }
 
 void RecordWriter::appendByEncoder(size_t column, const Value &value, ByteBuffer &out) const {
@@ -88,12 +96,14 @@ void RecordWriter::appendFramed(std::string_view record, ByteBuffer &out) const 
 
 size_t RecordWriter::closeFrame(size_t start, ByteBuffer &out) const {
   const size_t size = out.size() - start - lengthBytes();
-  if (counted && size > UINT16_MAX)
+  if (countBytes == sizeof(uint16_t) && size > UINT16_MAX)
     throw JobError(
         fmt::format("a row takes {} bytes, but a FASTLOAD or BINARY record holds at most {}; write a text format", size,
                     UINT16_MAX));
-  if (counted)
+  if (countBytes == sizeof(uint16_t))
     storeAs<uint16_t>(out.data() + start, size);
+  else if (countBytes != 0)
+    storeAs<uint32_t>(out.data() + start, size);
   std::ranges::copy(lineEnd, out.extend(lineEnd.size()));
   return size;
 }

@@ -14,12 +14,15 @@ public:
   RecordWriter(std::vector<Column> columns, const DataRules &rules, RecordFormat format, bool indicators,
                LatinWidth latinWidth = LatinWidth::AsExportedByTeradata);
 
+  /// Gives a CHAR column's field this many bytes, whatever its length in characters.
+  void setWidth(size_t column, uint32_t bytes);
+
   /// A value that no field can carry, and a row too long for its format, are a JobError. It gives the size of the
   /// record without its frame.
   size_t append(const ColumnBatch &batch, uint32_t row, ByteBuffer &out) const;
 
   /// How many bytes of the frame come before the record.
-  size_t lengthBytes() const { return counted ? sizeof(uint16_t) : 0; }
+  size_t lengthBytes() const { return countBytes; }
   /// For a record that was not made here.
   void appendFramed(std::string_view record, ByteBuffer &out) const;
 
@@ -39,7 +42,7 @@ private:
   std::vector<Column> columns;
   std::vector<Field> fields;
   size_t indicatorBytes;
-  bool counted;
+  size_t countBytes = 0;
   std::string lineEnd;
 };
 

@@ -59,9 +59,12 @@ MLOADC_MEMBERS(InmodSpec, module, (parameters, ScriptText), fastLoadStyle)
 
 MLOADC_MEMBERS(WrittenNumber, option, text)
 
+MLOADC_MEMBERS(ConnectorRules, delimiterEscape, quoteEscape, excessItems, missingItems, longItems, fileList,
+               skipsInEveryFile)
+
 MLOADC_MEMBERS(InputSpec, file, inmod, format, formatGiven, firstRecord, lastRecord, fields, indicators, continueIf,
                delimiter, quote, openQuote, closeQuote, trim, trimmed, noStop, displayErrors, errorFile,
-               (lateNumbers, Sparse), (recordLength, Sparse))
+               (lateNumbers, Sparse), (recordLength, Sparse), (connector, Sparse))
 
 // Tasks.
 
@@ -83,7 +86,8 @@ MLOADC_MEMBERS(NotifySpec, level, exit, text, message)
 
 MLOADC_MEMBERS(TaskOptions, errorLimit, errorPercent, checkpointRecords, checkpointMinutes, maxSessions, minSessions,
                tenacityHours, sleepMinutes, tableWaitHours, ampCheck, notify, pauseAfterImports, endLoading,
-               keepEmptyErrorTables, appendErrors, statementsPerMinute, latencySeconds, (lateNumbers, Sparse))
+               keepEmptyErrorTables, appendErrors, statementsPerMinute, latencySeconds, (lateNumbers, Sparse),
+               (stopsAtBadRow, Sparse), (checkpointSeconds, Sparse))
 
 MLOADC_MEMBERS(TaskSource, (text, ScriptText), (identity, ScriptText), database)
 

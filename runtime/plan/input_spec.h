@@ -34,6 +34,23 @@ struct InmodSpec {
   bool fastLoadStyle = false; ///< BLKEXIT's conventions: FastLoad, or USING (FDLINMOD)
 };
 
+/// Whether a faulty record is mended and loaded. Under Yes its original also goes to the error file.
+enum class Mending : uint8_t { No, Yes, WithoutLog };
+
+/// Where Parallel Transporter reads otherwise than the older utilities. It refuses items beyond the layout, and its
+/// file name may have wildcards.
+struct ConnectorRules {
+  std::string delimiterEscape;
+  std::string quoteEscape;
+  Mending excessItems = Mending::No;
+  Mending missingItems = Mending::No;
+  Mending longItems = Mending::No;
+  bool fileList = false;         ///< the file holds the names of the files to read
+  bool skipsInEveryFile = false; ///< `firstRecord` counts in each file, and not only in the first
+
+  bool operator==(const ConnectorRules &) const = default;
+};
+
 struct InputSpec {
   std::string file; ///< as the script has it; empty if an INMOD is the source, `*` for standard input
   std::optional<InmodSpec> inmod;
@@ -58,6 +75,8 @@ struct InputSpec {
   std::string errorFile; ///< EFILE; empty for standard error
 
   std::vector<WrittenNumber> lateNumbers; ///< FROM, FOR and THRU, if one of them holds a placeholder
+
+  std::optional<ConnectorRules> connector = {};
 };
 
 } // namespace mloadc

@@ -13,6 +13,8 @@ void members(Archive &archive, DataRules &rules);
 void members(Archive &archive, TableName &name);
 void members(Archive &archive, Table &table);
 void members(Archive &archive, KernelSet &kernels);
+void members(Archive &archive, ConnectorRules &rules);
+void members(Archive &archive, InputSpec &input);
 void members(Archive &archive, TargetPlan &target);
 void members(Archive &archive, TaskPlan &task);
 void members(Archive &archive, StatementPlan &statement);

@@ -10,7 +10,7 @@ namespace mloadc {
 /// What shows where a record ends. runtime/input/format/framing.cpp reads and writes each.
 enum class FramingKind : uint8_t {
   Lines,
-  Counted,    ///< a 2-byte length, then the record
+  Counted,    ///< a length, then the record
   Marked,     ///< the same, then an end marker
   Descriptor, ///< a 2-byte length and two zeros, then the record
   Fixed,
@@ -18,26 +18,34 @@ enum class FramingKind : uint8_t {
 };
 
 /// Stored with a task: add at the end.
-enum class RecordFormat : uint8_t { FastLoad, Binary, Text, Unformat, VarText };
+enum class RecordFormat : uint8_t { FastLoad, Binary, Text, Unformat, VarText, Formatted4, Binary4 };
 
 struct RecordFormatTraits {
   RecordFormat format;
-  std::string_view name;         ///< after FORMAT
-  std::string_view fastLoadName; ///< after SET RECORD
+  std::string_view name;          ///< after FORMAT
+  std::string_view fastLoadName;  ///< after SET RECORD
+  std::string_view connectorName; ///< the DataConnector's Format; only it has the formats without other names
   FramingKind framing;
-  bool delimited = false; ///< a record is split into items; otherwise its fields lie at their positions
+  bool delimited = false;  ///< a record is split into items; otherwise its fields lie at their positions
+  uint8_t lengthBytes = 2; ///< before a Counted or Marked record
 };
 
 inline constexpr RecordFormatTraits recordFormats[] = {
-    {RecordFormat::FastLoad, "FASTLOAD", "FORMATTED", FramingKind::Marked},
-    {RecordFormat::Binary, "BINARY", "BINARY", FramingKind::Counted},
-    {RecordFormat::Text, "TEXT", "TEXT", FramingKind::Lines},
-    {RecordFormat::Unformat, "UNFORMAT", "UNFORMATTED", FramingKind::ByFields},
+    {RecordFormat::FastLoad, "FASTLOAD", "FORMATTED", "Formatted", FramingKind::Marked},
+    {RecordFormat::Binary, "BINARY", "BINARY", "Binary", FramingKind::Counted},
+    {RecordFormat::Text, "TEXT", "TEXT", "Text", FramingKind::Lines},
+    {RecordFormat::Unformat, "UNFORMAT", "UNFORMATTED", "Unformatted", FramingKind::ByFields},
     {.format = RecordFormat::VarText,
      .name = "VARTEXT",
      .fastLoadName = "VARTEXT",
+     .connectorName = "Delimited",
      .framing = FramingKind::Lines,
      .delimited = true},
+    {.format = RecordFormat::Formatted4,
+     .connectorName = "Formatted4",
+     .framing = FramingKind::Marked,
+     .lengthBytes = 4},
+    {.format = RecordFormat::Binary4, .connectorName = "Binary4", .framing = FramingKind::Counted, .lengthBytes = 4},
 };
 
 constexpr const RecordFormatTraits &traitsOf(RecordFormat format) { return recordFormats[static_cast<size_t>(format)]; }

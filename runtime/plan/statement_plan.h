@@ -54,6 +54,13 @@ struct StatementPlan {
   std::vector<std::optional<Constant>> serverValues;
   relation::Computation serverValuesKernel;
 
+  std::vector<Column> answerColumns() const {
+    std::vector<Column> columns;
+    columns.reserve(columnTypes.size());
+    for (const Type &type : columnTypes)
+      columns.push_back({.name = columnNames[columns.size()], .type = type});
+    return columns;
+  }
   bool changesRows() const { return kind < Kind::Select && !explainOnly; }
   bool scansWholeTable() const {
     return std::ranges::any_of(relations, [](const relation::Relation &relation) {

@@ -9,6 +9,7 @@
 #include "runtime/plan/statement_plan.h"
 #include "runtime/plan/task_plan.h"
 #include "runtime/plan/template.h"
+#include "runtime/plan/transporter_command.h"
 #include "runtime/support/error_code.h"
 #include "runtime/support/warning.h"
 
@@ -83,6 +84,7 @@ struct Print {
 };
 struct System {
   std::string command;
+  bool mustSucceed = false; ///< otherwise its status only sets &SYSRC
 };
 struct RouteMessages {
   std::optional<std::string> file;
@@ -150,6 +152,10 @@ struct Bteq {
   bteq::Command command;
 };
 
+struct Transporter {
+  transporter::Command command;
+};
+
 /// It opens a request whose statements take the fields of a record.
 struct Using {
   std::vector<FieldSpec> fields;
@@ -191,7 +197,7 @@ using StepAction =
                  step::Else, step::EndIf, step::Accept, step::Display, step::Print, step::System, step::RouteMessages,
                  step::InertSql, step::FailingSql, step::Create, step::Drop, step::DropDatabase, step::Rename,
                  step::Alter, step::ReleaseMload, step::BeginTransaction, step::EndTransaction, step::Describe,
-                 step::Bteq, step::Using, step::Export, step::Failure, StatementPlan, TaskPlan>;
+                 step::Bteq, step::Using, step::Export, step::Transporter, step::Failure, StatementPlan, TaskPlan>;
 
 template <typename... Kinds> bool isOneKindOf(const StepAction &action) {
   return (std::holds_alternative<Kinds>(action) || ...);

@@ -25,6 +25,18 @@ MLOADC_MEMBERS(Repeat, rounds, records, pack, previous)
 
 } // namespace bteq
 
+namespace transporter {
+
+MLOADC_MEMBERS(Logon, system, user, (password, Never), passwordVariable, tenacityHours)
+MLOADC_MEMBERS(BeginJob, steps, home, checkpointDatabase, fixedVariables, secretVariables)
+MLOADC_MEMBERS(BeginStep, name)
+MLOADC_MEMBERS(Connect, logon, changesTables)
+MLOADC_MEMBERS(Producer, name, isQuery, input, rules, isRaw)
+MLOADC_MEMBERS(Apply, consumer, kind, ignoredErrors, producers, number, count)
+MLOADC_MEMBERS(Write, form, rules, instances, appends)
+
+} // namespace transporter
+
 namespace step {
 
 MLOADC_MEMBERS(LogTable, table)
@@ -36,7 +48,7 @@ MLOADC_MEMBERS(If, condition)
 MLOADC_MEMBERS(Accept, variables, source, fromEnvironment, ignored)
 MLOADC_MEMBERS(Display, text, file)
 MLOADC_MEMBERS(Print, (text, ScriptText))
-MLOADC_MEMBERS(System, command)
+MLOADC_MEMBERS(System, command, mustSucceed)
 MLOADC_MEMBERS(RouteMessages, file, echoFile, echoOff)
 
 MLOADC_MEMBERS(InertSql, needs, choosesDatabase)
@@ -50,6 +62,7 @@ MLOADC_MEMBERS(ReleaseMload, tables, inApply)
 
 MLOADC_MEMBERS(Describe, name, asColumns)
 MLOADC_MEMBERS(Bteq, command)
+MLOADC_MEMBERS(Transporter, command)
 MLOADC_MEMBERS(Using, fields, rules, forMany)
 MLOADC_MEMBERS(ExportFile, path, format, indicators, limit, blockBytes, reloadScript, routine)
 MLOADC_MEMBERS(Export, file, input, rules, maxSessions, (identity, ScriptText))

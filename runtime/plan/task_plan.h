@@ -110,6 +110,8 @@ struct TaskOptions {
   uint64_t statementsPerMinute = 0;          ///< TPump's RATE; 0 for no limit
   unsigned latencySeconds = 0;               ///< TPump's LATENCY; 0 for the default
   std::vector<WrittenNumber> lateNumbers;    ///< in order, from the first that holds a placeholder
+  unsigned checkpointSeconds = 0;            ///< `tbuild -z`
+  bool stopsAtBadRow = false;                ///< the Inserter: a batch with an error row is not committed
 };
 
 /// All that the compiler needs, besides the tables, to compile a task again.

@@ -71,6 +71,15 @@ constexpr UtilityTraits utilities[] = {
      .grammar = Grammar::MultiLoad,
      .wording = LogWording::MultiLoad,
      .exports = true},
+    {.utility = Utility::Transporter,
+     .name = "TPT",
+     .command = "tbuild",
+     .configurationFile = "mloadcfg.dat",
+     .configurationFolderVariable = "MLOADLIB",
+     .grammar = Grammar::Transporter,
+     .wording = LogWording::Transporter,
+     .hasLogTable = false,
+     .stopsAtFailedSql = true},
 };
 
 constexpr TaskTraits taskKinds[] = {

@@ -8,14 +8,14 @@
 
 namespace mloadc {
 
-enum class Utility : uint8_t { MultiLoad, FastLoad, TPump, Query, Bteq, FastExport };
+enum class Utility : uint8_t { MultiLoad, FastLoad, TPump, Query, Bteq, FastExport, Transporter };
 /// Stored with a task: add at the end.
 enum class TaskKind : uint8_t { Import, Delete, FastLoad, TPump };
 
 /// The start rule of a statement.
-enum class Grammar : uint8_t { Sql, MultiLoad, FastLoad, Bteq };
+enum class Grammar : uint8_t { Sql, MultiLoad, FastLoad, Bteq, Transporter };
 /// Whose messages the log has.
-enum class LogWording : uint8_t { MultiLoad, FastLoad, Bteq, NoLog };
+enum class LogWording : uint8_t { MultiLoad, FastLoad, Bteq, NoLog, Transporter };
 
 /// The columns of a task's error tables: see error_tables.h.
 enum class ErrorTableForm : uint8_t { MultiLoad, FastLoad, TPump };

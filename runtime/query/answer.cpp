@@ -79,8 +79,7 @@ public:
     const StatementPlan &plan = execution.plan;
     definition.name.name = "answer";
     definition.multiset = true;
-    for (size_t column = 0; column < plan.columnTypes.size(); ++column)
-      definition.columns.push_back({.name = plan.columnNames[column], .type = plan.columnTypes[column]});
+    definition.columns = plan.answerColumns();
 
     const RowFlow &flow = plan.flows.front();
     const std::shared_ptr<Node> node = execution.node(flow.rows, {flow.newRow});

@@ -5,6 +5,9 @@
 
 #include <charconv>
 
+#include <pwd.h>
+#include <unistd.h>
+
 namespace mloadc {
 
 std::optional<CountVariable> findCountVariable(std::string_view name) {
@@ -33,6 +36,13 @@ const char *clockFormatOf(std::string_view name) {
       return format;
   return nullptr;
 }
+
+std::string loginName() {
+  const passwd *entry = getpwuid(geteuid());
+  return entry ? entry->pw_name : std::to_string(geteuid());
+}
+
+std::string jobIdOf(std::string_view jobName) { return std::string(jobName) + "-" + std::to_string(getpid()); }
 
 bool isSystemVariable(std::string_view name) {
   const std::string upper = upperCased(name);

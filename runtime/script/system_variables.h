@@ -26,4 +26,10 @@ const char *clockFormatOf(std::string_view name);
 /// SYSDATE, SYSRC, SYSINSCNT2 and so on, in any letter case.
 bool isSystemVariable(std::string_view name);
 
+/// The operating system's user: &SYSUSER.
+std::string loginName();
+
+/// Parallel Transporter's `$JOBID` in this process.
+std::string jobIdOf(std::string_view jobName);
+
 } // namespace mloadc

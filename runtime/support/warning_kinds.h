@@ -22,6 +22,7 @@
   KIND(ControlCharacters, "control-characters", "{count} record(s) of {source} have bytes from 128 to 159{first}, which were read as control characters. If the file is from Windows, use --charset windows-1252.") \
   KIND(OverlongLines, "overlong-lines", "{count} line(s) of {source} have text after the last field, which was not read{first}. That line {detail}.") \
   KIND(PaddedByCharacters, "padded-by-characters", "{count} line(s) of {source} are padded to a width in UTF-8 characters{first}. A layout counts bytes, so the fields after a character of several bytes are shifted.") \
+  KIND(MendedRecords, "mended-records", "{count} record(s) of {source} were mended and loaded{first}. The error file has them as they were.") \
   KIND(LikelyCause, "likely-cause", "{source}: {detail}") \
   /* Scripts and SQL */ \
   KIND(SchemaDiffers, "schema-differs", "") \
@@ -37,6 +38,8 @@
   KIND(ReportCut, "report-cut", "") \
   KIND(ReportCharacters, "report-characters", "") \
   KIND(ExportMissing, "export-missing", "") \
+  KIND(DuplicatesDropped, "duplicates-dropped", "") \
+  KIND(AmbiguousItems, "ambiguous-items", "") \
   /* Restart */ \
   KIND(InputNotCompared, "input-not-compared", "") \
   KIND(InputChanged, "input-changed", "") \
@@ -44,6 +47,7 @@
   KIND(CodesLost, "codes-lost", "") \
   KIND(InputGrew, "input-grew", "") \
   KIND(StartedAfresh, "started-afresh", "") \
+  KIND(OtherCheckpoint, "other-checkpoint", "") \
   /* Stores */ \
   KIND(SpaceNotFreed, "space-not-freed", "") \
   KIND(SchemaNotHonoured, "schema-not-honoured", "") \

@@ -33,6 +33,7 @@ public:
 
   /// Nothing if a length comes first.
   std::optional<uint32_t> fixedWidth() const { return width; }
+  void setWidth(uint32_t bytes) { width = bytes; }
 
 private:
   ErrorCode appendText(std::string_view text, Repertoire repertoire, std::string &bytes) const;

@@ -24,6 +24,7 @@ endforeach()
 add_test(NAME crash_first_load COMMAND crash_test first_load --crashes 100)
 add_test(NAME crash_statements COMMAND crash_test statements --crashes 300)
 
+add_test(NAME crash_transporter COMMAND crash_test transporter --crashes 300)
 add_test(NAME race_statement_beside_task COMMAND crash_test count_both --beside add_to_both)
 add_test(NAME race_alter_beside_insert COMMAND crash_test drop_range --beside add_to_range)
 

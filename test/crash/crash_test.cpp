@@ -105,7 +105,7 @@ private:
     const Snapshot now = site.snapshot();
     // Where the fault hid the outcome of the very last commit, there is nothing left to restart.
     if (result.returnCode != 0 && now != after) {
-      require(job == "tpump" || job == "setup" || wholeStates.contains(targetsIn(now)),
+      require(job == "tpump" || job == "setup" || job == "transporter" || wholeStates.contains(targetsIn(now)),
               "the targets show a part of a task or statement");
       return false;
     }

@@ -105,9 +105,9 @@ std::string firstDifferenceOf(const Snapshot &found, const Snapshot &wanted) {
 }
 
 std::vector<std::string> JobResult::statistics() const {
-  constexpr std::string_view labels[] = {
-      "Inserts:",      "Updates:",    "Deletes:",      "Candidate records", "Apply conditions",
-      "Total Records", "Total Error", "Total Inserts", "Total Duplicate"};
+  constexpr std::string_view labels[] = {"Inserts:",         "Updates:",      "Deletes:",     "Candidate records",
+                                         "Apply conditions", "Total Records", "Total Error",  "Total Inserts",
+                                         "Total Duplicate",  "Rows Inserted", "Rows Updated", "Total Rows"};
   std::vector<std::string> lines;
   std::istringstream text(log);
   for (std::string line; std::getline(text, line);)

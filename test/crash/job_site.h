@@ -37,7 +37,9 @@ public:
   void reset() const;
   void removeStore() const;
   std::filesystem::path store() const { return folder / "store"; }
-  std::filesystem::path scriptPath(const std::string &job) const { return jobs / (job + ".mload"); }
+  std::filesystem::path scriptPath(const std::string &job) const {
+    return jobs / (job + (job == "transporter" ? ".tpt" : ".mload"));
+  }
   JobResult run(const std::string &job) const;
   /// Only the first `lines` of the job's script.
   JobResult runStartOf(const std::string &job, size_t lines) const;

@@ -55,7 +55,8 @@ foreach(name delimited undelimited)
   target_compile_definitions(fuzz_${name} PRIVATE FUZZES_DELIMITED=$<STREQUAL:${name},delimited>)
 endforeach()
 
-set(front_end frontend_source frontend_diagnostics frontend_syntax frontend_syntax_antlr frontend_lower frontend_sema_ddl)
+set(front_end frontend_source frontend_diagnostics frontend_syntax frontend_syntax_antlr frontend_lower
+              frontend_lower_transporter frontend_sema_ddl)
 foreach(component ${front_end})
   mloadc_sanitized(${component})
 endforeach()

@@ -39,6 +39,11 @@ InputSpec chooseSpec(RecordFormat format, Choices &choose) {
     spec.quote = choose.among({QuoteMode::No, QuoteMode::Optional, QuoteMode::Yes});
     spec.closeQuote = choose.among({"\"", "\"", "\"", ">"});
     spec.trim = choose.among({TrimMode::None, TrimMode::None, TrimMode::Both});
+    if (choose.below(3) == 2)
+      spec.connector = {.delimiterEscape = choose.among({"", "\\"}),
+                        .quoteEscape = choose.among({"", "\\"}),
+                        .missingItems = choose.among({Mending::No, Mending::WithoutLog}),
+                        .longItems = choose.among({Mending::No, Mending::WithoutLog})};
   } else {
     spec.formatGiven = format != RecordFormat::FastLoad || choose.below(2) == 0;
     spec.indicators = choose.below(2) != 0;

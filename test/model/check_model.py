@@ -1,6 +1,7 @@
 """Runs seeded random jobs through mloadc, with varying threads, AMPs and memory, and compares it with model.py.
 
-Each seed makes some tables and runs three jobs on them. The targets, ET and UV rows and counts must be equal.
+Each seed makes some tables and runs three MultiLoad jobs and a TPT job on them. The targets, ET and UV rows and
+counts must be equal.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import model
 import scenario
+import tpt_scenario
 
 TAG = "ImportSeq DMLSeq SMTSeq ApplySeq SourceSeq".split()
 
@@ -35,6 +37,12 @@ class Site:
     def job(self, body, *flags, **options):
         (self.folder / "job.mload").write_text(f".LOGTABLE model.log;\n.LOGON local/model,pw;\n{body}.LOGOFF;\n")
         return self.call("run", "job.mload", *flags, **options)
+
+    def tpt_job(self, text, *flags, allowed=None, **options):
+        (self.folder / "job.mload").write_text(text)
+        done = self.call("run", "job.mload", *flags, allowed=allowed or (0, 4), **options)
+        assert allowed or (done.returncode == 4) == ("error rows sent" in done.stdout), done.stdout
+        return done
 
     def expect(self, table, columns, rows, may_be_absent):
         done = self.call("export", f"model.{table}", "--null", "?", allowed=range(17) if may_be_absent else (0,))
@@ -59,9 +67,10 @@ def take_order(table, stored):
 
 
 def compare(site, tables, log):
-    for what in ("Inserts", "Updates", "Deletes"):
+    for what, in_tpt in ("Inserts", "Inserted"), ("Updates", "Updated"), ("Deletes", "Deleted"):
         # A job that connected again may have printed them twice.
-        found = [int(count) for count in re.findall(rf"^ +{what}: +(\d+)", log, re.M)][-len(tables):]
+        found = [int(count) for count in re.findall(rf"^(?: +{what}|\$UPDATE: Rows {in_tpt}): +(\d+)", log, re.M)]
+        found = found[-len(tables):]
         wanted = [table.counts.get(what, 0) for table in tables]
         assert found == wanted, f"{what}: {found}, not {wanted}"
     for table in tables:
@@ -77,11 +86,13 @@ def check_seed(site, seed, codes):
     size, keys = chance.choice([(30, 5), (200, 20), (200, 400), (1200, 2000), (150, 1)])
     amps = [] if site.environment["MLOADC_STORE"] != "store" else ["--amps", chance.choice([2, 3, 4, 7])]
     site.job("".join(f"DROP TABLE {table.name};\n" + scenario.table_ddl(chance, table) for table in tables), *amps)
-    for _ in range(3):
-        text, labels, imports = scenario.random_task(chance, tables, site.folder, size, keys)
+    site.job("DROP TABLE steps;\nCREATE MULTISET TABLE steps (n INTEGER);\n")
+    for is_tpt in False, False, False, True:
+        make = tpt_scenario.random_job if is_tpt else scenario.random_task
+        text, labels, imports = make(chance, tables, site.folder, size, keys)
         for table in tables:
             table.et, table.uv, table.counts = [], [], {}
-            text = f"DROP TABLE ET_{table.name};\nDROP TABLE UV_{table.name};\n{text}"
+            text = text if is_tpt else f"DROP TABLE ET_{table.name};\nDROP TABLE UV_{table.name};\n{text}"
         for number, (records, applies) in enumerate(imports, 1):
             model.run_import(number, records, applies, labels)
 
@@ -89,10 +100,12 @@ def check_seed(site, seed, codes):
             return ["--threads", chance.choice([1, 2, 5]), "--memory", chance.choice(["1M", "4M", "512M"]),
                     "--kernels", chance.choice(["calls", "calls", "general", "inlined"])]
 
+        run = site.tpt_job if is_tpt else site.job
         if point := chance.choice([None, None, "acquisition:1", "application:1"]):
-            site.job(text, *flags(), allowed=(-9,), MLOADC_KILL_AT=point)
-        compare(site, tables, site.job(text, *flags()).stdout)
+            run(text, *flags(), allowed=(-9,), MLOADC_KILL_AT=point)
+        compare(site, tables, run(text, *flags()).stdout)
         codes.update(row[len(TAG)] for table in tables for row in table.et + table.uv)
+    site.expect("steps", ["n"], [(1,), (2,)], False)
 
 
 def main():

@@ -127,8 +127,8 @@ private:
       const DeclaredLabel &label = load.labels[apply.label];
       for (const ast::Name &field : label.syntax.namedFields)
         import.layout.require(field, context);
-      const Checked condition = apply.where ? record.condition(*apply.where) : std::nullopt;
-      sound = sound && (condition || !apply.where);
+      const Checked condition = record.condition(apply.where);
+      sound = sound && (condition || (!apply.where && !import.layout.filter));
       acquire.applies.push_back({label.syntax.name.text, condition});
       for (size_t statement = 0; statement < label.statements.size(); statement += isUpsert(label) ? 2 : 1)
         if (std::optional<ActionLowering> lowered = compileStatement(label, statement, record)) {

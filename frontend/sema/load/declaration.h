@@ -41,6 +41,7 @@ struct DeclaredLoad {
   TaskOptions options;
   bool incomplete = false; ///< a command had an error: check the rest, but give no task
   bool targetsUnknown = false;
+  std::string_view targetList = "this task's BEGIN"; ///< for messages
 };
 
 /// Checks the load and compiles it. The plan's `source` gets only its database, and the start of its identity: the

@@ -124,7 +124,7 @@ private:
     InputSpec &input = task->step.input.emplace(import.input);
     input.indicators = layout->second.header.indicators;
     input.continueIf = layout->second.header.continueIf;
-    for (const auto &[syntax, declared] : layout->second.fields()) {
+    for (const auto &[syntax, declared, selected] : layout->second.fields()) {
       Type type = declared.value_or(Type());
       if (type.isCharacter() && !type.graphic)
         type.repertoire = context.rules.charset.repertoire();

@@ -28,20 +28,24 @@ std::optional<Type> declaredFieldType(ast::TypeName name, const SemaContext &con
 
 } // namespace
 
-std::optional<size_t> RecordLayout::find(std::string_view name) const {
-  const auto found = byName.find(lowerCased(name));
-  return found == byName.end() ? std::nullopt : std::optional(found->second);
+std::optional<size_t> RecordLayout::find(std::string_view name, Names names) const {
+  const auto &positions = selection && names == Names::Visible ? *selection : byName;
+  const auto found = positions.find(lowerCased(name));
+  return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<size_t> RecordLayout::require(const ast::Name &name, const SemaContext &context) const {
-  const std::optional<size_t> found = find(name.text);
+std::optional<size_t> RecordLayout::require(const ast::Name &name, const SemaContext &context, Names among) const {
+  const std::optional<size_t> found = find(name.text, among);
   if (found || incomplete)
     return found;
   std::vector<std::string> names;
   names.reserve(declared.size());
   for (const LayoutField &field : declared)
     names.push_back(field.syntax.name.text);
-  const std::string place = header.name.text.empty() ? "any DEFINE" : fmt::format("layout `{}`", header.name.text);
+  const std::string place = selection && among == Names::Visible ? "the step's SELECT"
+                            : selection                          ? "the producer's schema"
+                            : header.name.text.empty()           ? "any DEFINE"
+                                                                 : fmt::format("layout `{}`", header.name.text);
   Diagnostic &error = context.diagnostics.error(Problem::UnknownField, name.range,
                                                 fmt::format("no field named `{}` in {}", name.text, place));
   error.suggest(name.text, names).code = ErrorCode::UnknownField;
@@ -70,6 +74,18 @@ void RecordLayout::add(LayoutField field, const SemaContext &context) {
     context.diagnostics.error(Problem::DuplicateName, name.range,
                               fmt::format("there is already a field named `{}`", name.text));
   declared.push_back(std::move(field));
+}
+
+void RecordLayout::select(const ast::Name &name, const ast::Expression &value, const SemaContext &context) {
+  const bool isPlain = value.kind == ast::ExpressionKind::Column && value.table.empty();
+  const std::optional<size_t> plain = isPlain ? find(value.text, Names::Declared) : std::nullopt;
+  if (!selection)
+    selection.emplace();
+  if (!selection->emplace(lowerCased(name.text), plain.value_or(declared.size())).second)
+    context.diagnostics.error(Problem::DuplicateName, name.range,
+                              fmt::format("the SELECT already has a column named `{}`", name.text));
+  if (!plain)
+    declared.push_back({{.name = name, .derived = value, .range = value.range}, std::nullopt, true});
 }
 
 void RecordLayout::addColumns(const ast::ObjectName &table, const SemaContext &context) {

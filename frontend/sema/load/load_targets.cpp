@@ -71,7 +71,7 @@ const LoadTarget *LoadTargets::find(const ast::ObjectName &name) {
     names.push_back(ir::readable(target.name.text()));
   context.diagnostics
       .error(Problem::NotATarget, name.range,
-             fmt::format("`{}` is not a table that this task's BEGIN names", ir::readable(wanted.text())))
+             fmt::format("`{}` is not a table that {} names", ir::readable(wanted.text()), load.targetList))
       .suggest(ir::readable(wanted.text()), names);
   return nullptr;
 }

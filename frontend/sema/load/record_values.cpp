@@ -64,6 +64,34 @@ private:
   const std::vector<Checked> &values;
 };
 
+/// The expressions of a TPT job. They may be any of SQL's, and their comparisons mind letter case.
+class JobScope : public Scope {
+public:
+  JobScope(const SemaContext &context, ir::Builder &builder, const RecordLayout &layout, RecordLayout::Names names,
+           const std::vector<Checked> &values)
+      : Scope(context), builder(builder), layout(layout), names(names), values(values) {}
+
+  Checked column(const ast::Expression &name) override {
+    const std::optional<size_t> found = layout.require({name.text, name.range}, context, names);
+    return found ? withCaseSpecific(values[*found], true) : std::nullopt;
+  }
+  Checked field(const ast::Expression &name) override { return column(name); }
+
+  Checked withCaseSpecific(Checked value, bool caseSpecific) const {
+    if (!value || !builder.typeOf(*value).isCharacter())
+      return value;
+    Type type = builder.typeOf(*value);
+    type.caseSpecific = caseSpecific;
+    return builder.retype(*value, type);
+  }
+
+private:
+  ir::Builder &builder;
+  const RecordLayout &layout;
+  RecordLayout::Names names;
+  const std::vector<Checked> &values;
+};
+
 /// What a derived field joins: strings, and character fields that take input.
 class DerivationScope : public Scope {
 public:
@@ -129,7 +157,7 @@ RecordValues::RecordValues(const SemaContext &context, ir::Builder &builder, con
     asRead.push_back(field.type ? read(field, format) : std::nullopt);
   }
   for (size_t at = 0; at < fields.size(); ++at)
-    if (fields[at].syntax.derived)
+    if (fields[at].syntax.derived && !fields[at].selected)
       asRead[at] = derive(*fields[at].syntax.derived, asRead);
 
   values.resize(fields.size());
@@ -139,6 +167,13 @@ RecordValues::RecordValues(const SemaContext &context, ir::Builder &builder, con
   for (size_t at = 0; at < fields.size(); ++at)
     if (fields[at].syntax.derived && asRead[at])
       values[at] = finish(fields[at].syntax, derive(*fields[at].syntax.derived, values), asRead);
+
+  JobScope scope(context, builder, layout, RecordLayout::Names::Declared, values);
+  ExpressionChecker checker(context, builder, scope);
+  for (size_t at = 0; at < fields.size(); ++at)
+    if (fields[at].selected)
+      values[at] = scope.withCaseSpecific(checker.value(*fields[at].syntax.derived), false);
+  filter = layout.filter ? checker.condition(*layout.filter) : std::nullopt;
 }
 
 bool RecordValues::suitsFormat(const LayoutField &field, RecordFormat format) const {
@@ -236,7 +271,17 @@ Checked RecordValues::conditionOver(const ast::Expression &expression, const std
   return ExpressionChecker(context, builder, scope).condition(expression);
 }
 
-Checked RecordValues::condition(const ast::Expression &expression) { return conditionOver(expression, values); }
+Checked RecordValues::condition(const std::optional<ast::Expression> &expression) {
+  if (!expression)
+    return filter;
+  if (!declared.hasSelection())
+    return conditionOver(*expression, values);
+  JobScope scope(context, builder, declared, RecordLayout::Names::Visible, values);
+  const Checked chosen = ExpressionChecker(context, builder, scope).condition(*expression);
+  if (!chosen || !declared.filter)
+    return chosen;
+  return filter ? Checked(builder.allOf({*filter, *chosen})) : std::nullopt;
+}
 
 Checked RecordValues::input(const ast::Expression &name) const {
   const std::optional<size_t> found = declared.require({name.text, name.range}, context);

@@ -21,8 +21,8 @@ public:
   /// The place of a layout's field in `specs`, or -1 if it is derived.
   int32_t specOf(size_t field) const { return specIndex[field]; }
 
-  /// The condition of an APPLY.
-  Checked condition(const ast::Expression &expression);
+  /// The condition of an APPLY, with the layout's filter. Nothing if there is neither, or after an error.
+  Checked condition(const std::optional<ast::Expression> &expression);
   /// `:name`, as an Input leaf.
   Checked input(const ast::Expression &name) const;
   /// With each Input leaf replaced by its field's value.
@@ -41,6 +41,7 @@ private:
   std::vector<FieldSpec> inputs;
   std::vector<int32_t> specIndex;
   std::vector<Checked> values;
+  Checked filter;
 };
 
 } // namespace mloadc

@@ -22,11 +22,13 @@ constexpr size_t maxRoutineParameterBytes = 1024;
 RecordFormat recordFormatNamed(const ast::Name &name, std::string_view RecordFormatTraits::*spelling) {
   std::string known;
   for (const RecordFormatTraits &traits : recordFormats) {
+    if ((traits.*spelling).empty())
+      continue;
     if (sameName(name.text, traits.*spelling))
       return traits.format;
-    const bool last = &traits == std::end(recordFormats) - 1;
-    known += fmt::format("{}{}", known.empty() ? "" : last ? " or " : ", ", traits.*spelling);
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", traits.*spelling);
   }
+  known.replace(known.rfind(','), 1, " or");
   throw SyntaxError{name.range, fmt::format("expected {}, but found `{}`", known, name.text)};
 }
 
@@ -203,26 +205,29 @@ ast::Expression TreeBuilder::derivation(G::DerivationContext *tree) {
   return joined;
 }
 
+void TreeBuilder::addDmlOption(ast::DmlLabel &label, G::DmlOptionContext *option) const {
+  label.upsert |= option->DO() != nullptr;
+  if (option->SERIALIZEON() || option->USE())
+    for (G::WordContext *field : option->word())
+      label.namedFields.push_back(name(field));
+  if (!option->MARK() && !option->IGNORE())
+    return;
+  const auto mark = [&](Terminal *event, Terminal *otherStatement, std::optional<bool> &marked) {
+    if (event && !otherStatement)
+      marked = option->MARK() != nullptr;
+  };
+  mark(option->DUPLICATE(), option->UPDATE(), label.markDuplicateInsert);
+  mark(option->DUPLICATE(), option->INSERT(), label.markDuplicateUpdate);
+  mark(option->MISSING(), option->DELETE(), label.markMissingUpdate);
+  mark(option->MISSING(), option->UPDATE(), label.markMissingDelete);
+  mark(option->EXTRA(), option->DELETE(), label.markExtraUpdate);
+  mark(option->EXTRA(), option->UPDATE(), label.markExtraDelete);
+}
+
 ast::DmlLabel TreeBuilder::dmlLabel(G::DmlLabelContext *tree) const {
   ast::DmlLabel label{.name = name(tree->word()), .range = range(tree)};
-  for (G::DmlOptionContext *option : tree->dmlOption()) {
-    label.upsert |= option->DO() != nullptr;
-    if (option->SERIALIZEON() || option->USE())
-      for (G::WordContext *field : option->word())
-        label.namedFields.push_back(name(field));
-    if (!option->MARK() && !option->IGNORE())
-      continue;
-    const auto mark = [&](Terminal *event, Terminal *otherStatement, std::optional<bool> &marked) {
-      if (event && !otherStatement)
-        marked = option->MARK() != nullptr;
-    };
-    mark(option->DUPLICATE(), option->UPDATE(), label.markDuplicateInsert);
-    mark(option->DUPLICATE(), option->INSERT(), label.markDuplicateUpdate);
-    mark(option->MISSING(), option->DELETE(), label.markMissingUpdate);
-    mark(option->MISSING(), option->UPDATE(), label.markMissingDelete);
-    mark(option->EXTRA(), option->DELETE(), label.markExtraUpdate);
-    mark(option->EXTRA(), option->UPDATE(), label.markExtraDelete);
-  }
+  for (G::DmlOptionContext *option : tree->dmlOption())
+    addDmlOption(label, option);
   return label;
 }
 

@@ -99,6 +99,9 @@ public:
 
   SyntaxError explain() const {
     const SourceRange range = lexer.rangeOf(found);
+    if (lexer.isJob() && found->getType() == G::Variable)
+      return {.range = range,
+              .variable = std::string(lexer.spelling(found).substr(lexer.spelling(found).rfind('@') + 1))};
     if (isOneOf(lexer.spelling(found), unsupportedWords))
       return {range,
               fmt::format("mloadc does not support {} here", upperCased(lexer.spelling(found))),
@@ -124,6 +127,8 @@ private:
         {Token::EOF, "`;`"},     {G::Word, "a name"},      {G::String, "a string"},
         {G::Digits, "a number"}, {G::Path, "a file name"}, {G::Concatenation, "`||`"},
         {G::DotStar, "`.*`"},    {G::RawText, "its text"}, {G::Equals, "`=`"}};
+    if (type == Token::EOF && lexer.isJob())
+      return "the end of the file";
     if (const auto phrase = phrases.find(type); phrase != phrases.end())
       return phrase->second;
     if (!keywordSpelling(type).empty())
@@ -171,7 +176,7 @@ private:
   std::string foundInWords() const {
     const std::string_view spelling = lexer.spelling(found);
     if (found->getType() == Token::EOF)
-      return "the end of the statement";
+      return lexer.isJob() ? "the end of the file" : "the end of the statement";
     if (found->getType() == G::String)
       return "a string";
     if (static_cast<unsigned char>(spelling.front()) < ' ')
@@ -196,6 +201,8 @@ private:
     if (before == G::Comma && (found->getType() == G::RightParenthesis || found->getType() == Token::EOF ||
                                found->getType() == G::FROM || found->getType() == G::WHERE))
       return "remove the comma before it";
+    if (lexer.isJob() && before == G::Equals && found->getType() <= G::Word)
+      return "a value that is not a number stands in quotes";
     if (spelling == "{" && lexer.spelling(tokens[position - (position > 0)]).ends_with('$'))
       return "`${...}` is for a shell to expand; in a script, write `&name` and give it with -D";
     if (typeAt(1) == G::FIELD && position == 4 && found->getType() == G::LeftParenthesis)

@@ -40,6 +40,12 @@ public:
     return builder.expression(match(&G::sqlExpression, G::RuleSqlExpression)->expression());
   }
 
+  ast::job::Job job() { return builder.job(match(&G::jobScript, G::RuleJobScript)->job()); }
+  std::vector<ast::job::Attribute> jobVariables() {
+    return builder.jobVariables(match(&G::jobVariableFile, G::RuleJobVariableFile)->jobVariables());
+  }
+  ast::ObjectName objectName() { return builder.objectName(match(&G::sqlName, G::RuleSqlName)->objectName()); }
+
   ast::Macro macro() { return builder.macro(match(&G::macroDefinition, G::RuleMacroDefinition)); }
 
   ast::Statement statement(Grammar grammar) {
@@ -70,6 +76,22 @@ template <typename Reading> auto parseStoredSql(std::string_view sql, uint32_t b
   }
 }
 
+template <typename Reading>
+auto parseOrReport(const ParseRequest &request, Diagnostics &diagnostics, const Reading &read)
+    -> std::optional<std::invoke_result_t<Reading, Parse &>> {
+  try {
+    Parse parse(request);
+    return read(parse);
+  } catch (const SyntaxError &error) {
+    Diagnostic &diagnostic = error.variable.empty()
+                                 ? diagnostics.error(error.problem, error.range, error.message)
+                                 : diagnostics.variableNeeded(error.range, error.variable, "what stands here");
+    if (!error.hint.empty())
+      diagnostic.hint(error.hint);
+    return std::nullopt;
+  }
+}
+
 } // namespace
 
 ast::Expression parseExpression(std::string_view sql, uint32_t base) {
@@ -85,16 +107,20 @@ ast::Macro parseMacro(std::string_view sql) {
 }
 
 std::optional<ast::Statement> parseScriptStatement(const ParseRequest &request, Diagnostics &diagnostics) {
-  try {
-    return Parse(request).statement(request.grammar);
-  } catch (const SyntaxError &error) {
-    Diagnostic &diagnostic = error.variable.empty()
-                                 ? diagnostics.error(error.problem, error.range, error.message)
-                                 : diagnostics.variableNeeded(error.range, error.variable, "what stands here");
-    if (!error.hint.empty())
-      diagnostic.hint(error.hint);
-    return std::nullopt;
-  }
+  return parseOrReport(request, diagnostics, [&](Parse &parse) { return parse.statement(request.grammar); });
+}
+
+std::optional<ast::job::Job> parseJob(const ParseRequest &request, Diagnostics &diagnostics) {
+  return parseOrReport(request, diagnostics, [](Parse &parse) { return parse.job(); });
+}
+
+std::optional<std::vector<ast::job::Attribute>> parseJobVariables(const ParseRequest &request,
+                                                                  Diagnostics &diagnostics) {
+  return parseOrReport(request, diagnostics, [](Parse &parse) { return parse.jobVariables(); });
+}
+
+std::optional<ast::ObjectName> parseObjectName(const ParseRequest &request, Diagnostics &diagnostics) {
+  return parseOrReport(request, diagnostics, [](Parse &parse) { return parse.objectName(); });
 }
 
 } // namespace mloadc

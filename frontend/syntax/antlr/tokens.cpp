@@ -108,7 +108,7 @@ std::unique_ptr<Token> StatementLexer::nextToken() {
   if (wordsBefore == 0)
     command = type;
   enforceLimits(token.get());
-  if (type != G::Equals || (mode != FileId && mode != BteqFileId))
+  if (!isJob() && (type != G::Equals || (mode != FileId && mode != BteqFileId)))
     setMode(request.grammar == Grammar::Bteq ? bteqModeAfter(type) : modeAfter(type, following));
   previous = type;
   ++wordsBefore;
@@ -118,6 +118,8 @@ std::unique_ptr<Token> StatementLexer::nextToken() {
 size_t StatementLexer::typeOfWord(std::string_view word, std::string_view following) const {
   if (following.starts_with('\'') && isOneOf(word, "_LATIN _UNICODE"))
     return G::Introducer;
+  if (request.grammar == Grammar::Transporter && sameName(word, "$INSERT"))
+    return G::GeneratedInsert;
   if (word.starts_with(placeholderStart) && takesLateNumber())
     return G::Digits;
   const auto found = keywords().types.find(upperCased(word));
@@ -131,7 +133,7 @@ size_t StatementLexer::typeOfWord(std::string_view word, std::string_view follow
     return G::Word;
   const bool isCompared =
       following.find_first_of("=<>") == 0 && type != G::NULL_ && type != G::NOT && type != G::NULLIF;
-  if (request.grammar != Grammar::Bteq && (command == G::FIELD || command == G::IMPORT) &&
+  if (request.grammar != Grammar::Bteq && !isJob() && (command == G::FIELD || command == G::IMPORT) &&
       (isCompared || isOneOf(word, wordsOfSqlOnly)))
     return G::Word;
   return type;

@@ -49,6 +49,8 @@ public:
   std::unique_ptr<Token> nextToken() override;
 
   std::string_view spelling(const Token *token) const;
+  /// Whether the text is a whole job of Parallel Transporter, or its variables, and not one statement.
+  bool isJob() const { return request.grammar == Grammar::Transporter; }
   /// The bytes of `'...'XC` as text in a script would spell those characters.
   std::string hexCharacters(std::string bytes) const;
   SourceRange rangeOf(const Token *first, const Token *last) const;

@@ -19,6 +19,9 @@ public:
   ast::Statement statement(G::SqlStatementContext *tree);
   ast::Expression expression(G::ExpressionContext *tree);
   ast::Macro macro(G::MacroDefinitionContext *tree);
+  ast::job::Job job(G::JobContext *tree);
+  std::vector<ast::job::Attribute> jobVariables(G::JobVariablesContext *tree) const;
+  ast::ObjectName objectName(G::ObjectNameContext *tree) const;
 
 private:
   using Rule = antlr4::ParserRuleContext;
@@ -45,7 +48,6 @@ private:
   ast::Name name(const Token *token) const;
   ast::Name name(Rule *tree) const { return tree ? name(tree->start) : ast::Name{}; }
   std::vector<ast::Name> names(G::NameListContext *tree) const;
-  ast::ObjectName objectName(G::ObjectNameContext *tree) const;
   std::vector<ast::ObjectName> objectNames(const std::vector<G::ObjectNameContext *> &trees) const;
   /// The content of a string, a quoted name, a hex string or a path.
   std::string text(const Token *token) const;
@@ -165,6 +167,18 @@ private:
   bteq::Set settingValue(const bteq::SettingTraits &traits, G::SettingContext *tree) const;
   ast::Using usingClause(G::UsingClauseContext *tree, ast::Statement statement) const;
 
+  // build_job.cpp
+  ast::Name jobLabel(G::JobLabelContext *tree) const;
+  ast::job::Text jobText(G::JobTextContext *tree) const;
+  ast::job::Value jobValue(G::JobValueContext *tree) const;
+  std::vector<ast::job::Attribute> attributes(G::AttributeListContext *tree) const;
+  ast::job::Column schemaColumn(G::SchemaColumnContext *tree) const;
+  ast::job::Schema schemaDefinition(G::SchemaDefinitionContext *tree) const;
+  ast::job::OperatorUse operatorUse(G::OperatorUseContext *tree) const;
+  void addGroupOptions(ast::DmlLabel &label, const std::vector<G::GroupOptionContext *> &options) const;
+  void addGroups(ast::job::Apply &apply, G::DmlChoiceContext *tree, const std::vector<Expression> &conditions);
+  ast::job::Step jobStep(ast::Name stepName, G::ApplicationContext *tree);
+
   // build_loads.cpp
   /// Refuses the second option of a command that starts with the same keyword.
   void onlyOnce(Rule *option);
@@ -176,6 +190,7 @@ private:
   ast::Layout layout(G::LayoutContext *tree) const;
   ast::Field layoutField(G::LayoutFieldContext *tree);
   Expression derivation(G::DerivationContext *tree);
+  void addDmlOption(ast::DmlLabel &label, G::DmlOptionContext *option) const;
   ast::DmlLabel dmlLabel(G::DmlLabelContext *tree) const;
   ast::Import importCommand(G::ImportCommandContext *tree);
   void setRecordRange(InputSpec &input, const std::vector<G::ImportOptionContext *> &options) const;
@@ -194,6 +209,7 @@ private:
   bool namesAreFields = false; ///< in NULLIF and APPLY conditions, where even DATE names a field
   bool inBteq = false;
   size_t depth = 0;
+  size_t copiedTokens = 0; ///< of the conditions that choose DML groups
   std::set<size_t> optionsSeen;
 };
 

@@ -19,6 +19,13 @@ constexpr std::string_view littleEndianMark = "\xFF\xFE";
 constexpr std::string_view bigEndianMark = "\xFE\xFF";
 constexpr std::string_view ebcdicLineEnds = "\x15\x25";
 
+Framing asFormatSays(const InputSpec &spec, const DataRules &rules) {
+  return {.kind = traitsOf(spec.format).framing,
+          .bigEndian = rules.charset.mainframe(),
+          .countBytes = traitsOf(spec.format).lengthBytes,
+          .fields = FieldWalker(spec, rules)};
+}
+
 /// Gives `framing` descriptors if the data set has them. False if it is too early to say.
 bool findDescriptors(Framing &framing, const InputSpec &spec, std::string_view head, bool atEnd) {
   // z/OS counts the descriptor in the length, and GnuCOBOL does not.
@@ -164,7 +171,7 @@ std::optional<bool> startsWithRecords(const Framing &framing, std::string_view h
 
 Framing Framing::fromScriptAlone(const InputSpec &spec, const DataRules &rules) {
   const bool mainframe = rules.charset.mainframe();
-  Framing framing{.kind = traitsOf(spec.format).framing, .bigEndian = mainframe, .fields = FieldWalker(spec, rules)};
+  Framing framing = asFormatSays(spec, rules);
   if (framing.kind == Kind::Lines)
     findLineEnd(framing, spec, rules, {}, true);
   else if (framing.kind != Kind::ByFields && mainframe && !spec.formatGiven)
@@ -175,8 +182,9 @@ Framing Framing::fromScriptAlone(const InputSpec &spec, const DataRules &rules) 
 std::optional<Framing> Framing::choose(const InputSpec &spec, const DataRules &rules, std::string_view head,
                                        bool atEnd) {
   const bool mainframe = rules.charset.mainframe();
-  Framing framing{.kind = traitsOf(spec.format).framing, .bigEndian = mainframe, .fields = FieldWalker(spec, rules)};
-  if (mainframe && framing.kind != Kind::ByFields && !findDescriptors(framing, spec, head, atEnd))
+  Framing framing = asFormatSays(spec, rules);
+  if (mainframe && framing.kind != Kind::ByFields && framing.countBytes == 2 &&
+      !findDescriptors(framing, spec, head, atEnd))
     return std::nullopt;
   if (framing.kind == Kind::Descriptor)
     return framing;

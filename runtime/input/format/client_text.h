@@ -18,6 +18,12 @@ public:
   bool swapsBytes() const { return wide && bigEndian; }
   bool needsDecoding() const { return !charset.needsNoDecoding(); }
 
+  /// Whether the bytes start in the middle of a character.
+  bool continuesCharacter(std::string_view bytes) const {
+    return wide ? (bytes[bigEndian ? 0 : 1] & 0xFC) == 0xDC
+                : charset.family == ClientCharset::Family::Utf8 && (bytes[0] & 0xC0) == 0x80;
+  }
+
   /// A delimiter or the like, from a script's bytes. Throws if the character set lacks it.
   std::string fromScript(std::string_view text) const;
   /// Into the client's repertoire. `out` needs `ClientCodec::roomFor` the bytes. Gives the end of what it wrote.

@@ -156,7 +156,7 @@ std::optional<Frame> Framing::nextLine(std::string_view bytes, bool atEnd) const
 }
 
 std::optional<Frame> Framing::nextCounted(std::string_view bytes) const {
-  const size_t header = kind == Kind::Descriptor ? descriptorBytes : 2;
+  const size_t header = kind == Kind::Descriptor ? descriptorBytes : countBytes;
   if (bytes.size() < header)
     return std::nullopt;
   size_t length = loadLength(bytes.data(), bigEndian);
@@ -164,6 +164,10 @@ std::optional<Frame> Framing::nextCounted(std::string_view bytes) const {
     if (bytes[2] != 0 || bytes[3] != 0 || (countsItself && length < header))
       throw BrokenRecord("it does not start with a record descriptor word (spanned records are not supported)");
     length -= countsItself ? header : 0;
+  } else if (countBytes == 4) {
+    const size_t second = loadLength(bytes.data() + 2, bigEndian);
+    length = bigEndian ? length << 16 | second : second << 16 | length;
+    refuseIfTooLong(length, "its length passes");
   }
   const size_t size = header + length + (kind == Kind::Marked ? 1 : 0);
   if (bytes.size() < size)
@@ -176,13 +180,16 @@ std::optional<Frame> Framing::nextCounted(std::string_view bytes) const {
 
 std::string Framing::frame(std::string_view record) const {
   std::string body(record);
+  const std::string low = lengthBytes(body.size(), bigEndian);
+  const std::string high = countBytes == 4 ? lengthBytes(body.size() >> 16, bigEndian) : "";
+  const std::string count = bigEndian ? high + low : low + high;
   switch (kind) {
   case Kind::Lines:
     return body + lineEnd;
   case Kind::Counted:
-    return lengthBytes(body.size(), bigEndian) + body;
+    return count + body;
   case Kind::Marked:
-    return lengthBytes(body.size(), bigEndian) + body + '\n';
+    return count + body + '\n';
   case Kind::Descriptor:
     return lengthBytes(body.size() + (countsItself ? descriptorBytes : 0), bigEndian) + std::string(2, '\0') + body;
   case Kind::Fixed:

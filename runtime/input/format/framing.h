@@ -88,6 +88,7 @@ struct Framing {
   bool bigEndian = false;   ///< of lengths, and of UTF-16
   size_t openingMark = 0;   ///< the size of the byte order mark that the input starts with
   bool countsItself = true; ///< a descriptor's length includes the descriptor
+  uint8_t countBytes = 2;   ///< of the length before a Counted or Marked record
   size_t fixedBytes = 0;
   FieldWalker fields;
 

@@ -10,7 +10,9 @@ std::optional<ScanRules> scanRulesFor(const InputSpec &spec, const Framing &fram
     return text.size() == 1 && text[0] != '\r' && text[0] != '\n';
   };
   const bool quoted = spec.quote != QuoteMode::No;
-  if (framing.kind != Framing::Kind::Lines || spec.fields.empty() || spec.trim != TrimMode::None ||
+  const bool escapes =
+      spec.connector && !(spec.connector->delimiterEscape.empty() && spec.connector->quoteEscape.empty());
+  if (escapes || framing.kind != Framing::Kind::Lines || spec.fields.empty() || spec.trim != TrimMode::None ||
       !isOrdinaryByte(spec.delimiter) ||
       (quoted &&
        (!isOrdinaryByte(spec.openQuote) || spec.closeQuote != spec.openQuote || spec.openQuote == spec.delimiter)))
@@ -19,7 +21,8 @@ std::optional<ScanRules> scanRulesFor(const InputSpec &spec, const Framing &fram
                   .lineEnd = framing.lineEnd[0],
                   .dropsCarriageReturn = !framing.carriageReturn.empty(),
                   .quote = quoted ? std::optional(spec.openQuote[0]) : std::nullopt,
-                  .needsQuotes = spec.quote == QuoteMode::Yes};
+                  .needsQuotes = spec.quote == QuoteMode::Yes,
+                  .takesSurplus = !spec.connector || spec.connector->excessItems == Mending::WithoutLog};
   for (const FieldSpec &field : spec.fields)
     rules.limits.push_back(itemLimit(field));
   return rules;

@@ -1,5 +1,5 @@
 // The script says what a record holds, and the input's first bytes settle the rest. An InputShape is the result: the
-// framing, the character set as this input spells it, and which of the two splitters its records can take.
+// framing, the character set as this input spells it, and which of the splitters its records can take.
 #pragma once
 
 #include "runtime/input/format/client_text.h"

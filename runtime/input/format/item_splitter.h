@@ -14,12 +14,17 @@ namespace mloadc {
 struct SplitRecord {
   std::vector<std::string_view> items; ///< one for each field, unquoted and trimmed, but not decoded
   bool surplus = false;                ///< more followed them
+  size_t added = 0;                    ///< empty ones, for those that the record lacked
+  bool cut = false;                    ///< one was too long, and lost its end
+  bool logged = false;                 ///< it was mended, and its original belongs in the error file
   std::string problem;
-  std::string undoubled; ///< holds the items that had doubled quotes
+  std::string undoubled; ///< holds the items that had doubled quotes or escapes
 
   void clear() {
     items.clear();
     undoubled.clear();
+    added = 0;
+    cut = logged = false;
   }
 };
 
@@ -41,6 +46,7 @@ public:
   std::string join(const std::vector<std::string_view> &items) const;
 
 private:
+  friend class ItemScanner;
   friend class QuotedLines;
 
   enum class Fault : uint8_t { None, NotQuoted, NotClosed, TextAfterQuote };
@@ -49,15 +55,21 @@ private:
   /// These leave `rest` at the delimiter after the item, or empty.
   Fault takeItem(std::string_view &rest, SplitRecord &out) const;
   Fault takeQuoted(std::string_view &rest, SplitRecord &out) const;
+  std::string_view takeEscaped(std::string_view &rest, SplitRecord &out) const;
+  std::string_view cutToFit(std::string_view item, const FieldSpec &field) const;
   void skipPadding(std::string_view &rest) const;
 
   const InputSpec &spec;
+  ConnectorRules connector;
+  ClientText text;
   size_t unit;
   std::string delimiter;
   std::string openQuote;
   std::string closeQuote;
   std::string padding;
   std::string blank;
+  std::string delimiterEscape;
+  std::string quoteEscape;
   bool trimsLeading;
   bool trimsTrailing;
 };

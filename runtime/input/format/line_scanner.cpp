@@ -11,6 +11,8 @@
 // The loops are written once, in the compiler's own vectors, and compiled for each VectorUnit.
 #include "runtime/input/format/line_scanner.h"
 
+#include "runtime/input/format/byte_masks.h"
+
 #include <array>
 #include <bit>
 #include <cstring>
@@ -18,10 +20,7 @@
 namespace mloadc {
 namespace {
 
-constexpr uint32_t scanBlockBytes = 64;
 constexpr uint32_t scanLanes = 8;
-using ByteBlock = char __attribute__((ext_vector_type(scanBlockBytes)));
-using BitBlock = bool __attribute__((ext_vector_type(scanBlockBytes)));
 using NarrowLanes = uint16_t __attribute__((ext_vector_type(scanLanes)));
 using WideLanes = int32_t __attribute__((ext_vector_type(scanLanes)));
 
@@ -38,15 +37,6 @@ struct BitPlaces {
   }
 };
 constexpr BitPlaces bitPlaces;
-
-[[gnu::always_inline]] inline uint64_t bitsWhere(const char *block, char wanted) {
-  ByteBlock bytes;
-  std::memcpy(&bytes, block, sizeof bytes);
-  const BitBlock bits = __builtin_convertvector(bytes == wanted, BitBlock);
-  uint64_t mask;
-  std::memcpy(&mask, &bits, sizeof mask);
-  return mask;
-}
 
 /// Appends the offset after each bit of the block at `offset`. It may write `scanLanes` entries too many.
 [[gnu::always_inline]] inline uint16_t *appendStarts(uint16_t *out, uint64_t bits, uint32_t offset) {
@@ -211,6 +201,8 @@ struct ScanLoops {
       if (dropsReturn && batch.text[lineEnd - 1] == '\r')
         break;
       const uint32_t end = items == fields ? lineEnd : run[fields] - 1;
+      if (end + 1 < lineEnd && !scanner.rules.takesSurplus)
+        break;
       if (!(quoted ? copyUnquoted(scanner, run, fields, end, batch) : copyBounds(scanner, run, fields, end, batch)))
         break;
       if (end + 1 < lineEnd)

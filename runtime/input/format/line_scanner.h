@@ -22,6 +22,7 @@ struct ScanRules {
   bool dropsCarriageReturn = true;
   std::optional<char> quote;
   bool needsQuotes = false;
+  bool takesSurplus = true;
   std::vector<uint32_t> limits; ///< the most bytes in each item
 };
 

@@ -8,6 +8,9 @@
 namespace mloadc {
 
 bool QuotedLines::areAllowed(const InputSpec &spec, const DataRules &rules) {
+  // After an escape, a quote or a delimiter no longer tells where an item may start or end.
+  if (spec.connector && !(spec.connector->delimiterEscape.empty() && spec.connector->quoteEscape.empty()))
+    return false;
   // CONTINUEIF and an INMOD routine have their own ways to make records of lines.
   return spec.quote != QuoteMode::No && !rules.strict && !spec.continueIf && !spec.inmod;
 }

@@ -5,14 +5,9 @@ namespace mloadc {
 ExportOutput::ExportOutput(const step::Export &task, std::span<const Step> selects, const PathMap &paths,
                            unsigned threads)
     : limit(task.file.limit == 0 ? UINT64_MAX : task.file.limit), pending(threads) {
-  for (const Step &select : selects) {
-    const auto &plan = std::get<StatementPlan>(select.action);
-    std::vector<Column> columns;
-    columns.reserve(plan.columnTypes.size());
-    for (const Type &type : plan.columnTypes)
-      columns.push_back({.name = plan.columnNames[columns.size()], .type = type});
-    writers.emplace_back(std::move(columns), task.rules, task.file.format, task.file.indicators);
-  }
+  for (const Step &select : selects)
+    writers.emplace_back(std::get<StatementPlan>(select.action).answerColumns(), task.rules, task.file.format,
+                         task.file.indicators);
   if (!task.file.routine.empty())
     routine.emplace(task.file.routine, paths);
   if (task.file.path.empty())

@@ -92,7 +92,7 @@ void JobLog::route(const step::RouteMessages &route, MessageFiles &files) {
 }
 
 void JobLog::write(std::string_view text) {
-  if (utility.wording != LogWording::NoLog && utility.wording != LogWording::Bteq)
+  if (utility.wording == LogWording::MultiLoad || utility.wording == LogWording::FastLoad)
     verbatim(text);
 }
 

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 namespace mloadc {
@@ -69,6 +70,11 @@ void MessageFile::write(std::string_view bytes) const {
 MessageFile MessageFiles::open(std::string_view fileId) {
   const std::string path = paths.resolve(fileId);
   return MessageFile::open(path, begun.insert(path).second);
+}
+
+void MessageFiles::emptyIfThere(std::string_view fileId) {
+  if (std::error_code absent; std::filesystem::is_regular_file(paths.resolve(fileId), absent))
+    open(fileId);
 }
 
 void MessageFiles::keep(std::string_view fileId) { begun.insert(paths.resolve(fileId)); }

@@ -40,6 +40,8 @@ public:
   MessageFile open(std::string_view fileId);
   /// An earlier run of the job has begun this file.
   void keep(std::string_view fileId);
+  /// As a first use would, but it creates no file.
+  void emptyIfThere(std::string_view fileId);
 
 private:
   const PathMap &paths;

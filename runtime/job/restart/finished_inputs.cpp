@@ -1,5 +1,6 @@
 #include "runtime/job/restart/finished_inputs.h"
 
+#include "runtime/input/file_set.h"
 #include "runtime/load/state/restart_checks.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/interrupt.h"
@@ -49,6 +50,10 @@ std::vector<InputRecord> inputRecordsOf(const TaskPlan &task, const std::vector<
                        .bytes = position.bytes,
                        .digest = position.digest,
                        .toItsEnd = !task.purge && position.records < input.lastRecord});
+    if (namesFileSet(input)) {
+      records.back().connector = input.connector;
+      records.back().files = position.inmodState;
+    }
   }
   return records;
 }
@@ -73,7 +78,8 @@ std::optional<std::string> FinishedInputs::findReplaced(const StepRecord &finish
 bool FinishedInputs::isAsRead(const InputRecord &input) const {
   try {
     const bool moreFollows =
-        RecordReader::checkUnchanged({.file = input.file}, paths, {.bytes = input.bytes, .digest = input.digest});
+        RecordReader::checkUnchanged({.file = input.file, .connector = input.connector}, paths,
+                                     {.bytes = input.bytes, .digest = input.digest, .inmodState = input.files});
     return !(moreFollows && input.toItsEnd);
   } catch (const JobError &) {
     throwIfInterrupted();

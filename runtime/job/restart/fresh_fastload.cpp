@@ -18,7 +18,8 @@ std::optional<UtilityLock> findStoppedFastLoad(Store &store, const TableName &ta
 }
 
 void startAfresh(Store &store, const TableName &table, std::string_view because) {
-  abandonJob(store, table.text());
+  // One of Parallel Transporter's is known by its job's checkpoint.
+  abandonJob(store, findUtilityLock(store, table).value().job.logTable.value_or(table).text());
   warn(WarningKind::StartedAfresh,
        fmt::format("The unfinished FastLoad of {} was given up, with all that it had read, since the script {}.",
                    table.text(), because));

@@ -9,7 +9,7 @@
 namespace mloadc {
 
 MLOADC_MEMBERS(JobRecord, clockMicros, computedFromClock, resumeCommand)
-MLOADC_MEMBERS(InputRecord, file, fromRoutine, bytes, digest, toItsEnd)
+MLOADC_MEMBERS(InputRecord, file, fromRoutine, bytes, digest, toItsEnd, (connector, Sparse), (files, Sparse | Bytes))
 MLOADC_MEMBERS(RewrittenFile, file, digest)
 MLOADC_MEMBERS(TaskRecord, kind, targets, finished, statistics, spelling, inputs)
 MLOADC_MEMBERS(TemporaryTableState, name, definition, hasRows)

@@ -27,6 +27,9 @@ struct InputRecord {
   uint64_t bytes = 0;
   uint64_t digest = 0;  ///< see InputPosition
   bool toItsEnd = true; ///< false if THRU or FOR, or a delete task's one record, ended the reading
+  /// For a wildcard or a file list: how it names its files, and how much was read of each.
+  std::optional<ConnectorRules> connector = {};
+  std::string files = {};
 };
 
 /// A finished task's input, as a later step of the job left it.

@@ -18,6 +18,8 @@
 namespace mloadc {
 namespace {
 
+constexpr std::string_view jobStepVerb = "STEP";
+
 /// A built program fills variables into an identity that is already in its plain form, so outside strings
 /// neither blanks nor letter case may count.
 uint64_t identityDigest(std::string_view identity) {
@@ -344,6 +346,31 @@ std::optional<StepRecord> RestartLog::replayBySpelling() {
   return skipFinished(std::span(earlier).subspan(position++));
 }
 
+bool RestartLog::hasFinishedJobStepAhead() const {
+  return std::any_of(earlier.begin() + static_cast<ptrdiff_t>(std::min(position, earlier.size())), earlier.end(),
+                     [](const StepRecord &record) { return record.verb == jobStepVerb; });
+}
+
+void RestartLog::requireNothingAhead(const Step &end) {
+  if (hasRecordsAhead() && !discardEmptyTask())
+    refuse(fmt::format("it had come to {}, which the step at {} no longer has", describeRecord(earlier[position]),
+                       end.place));
+}
+
+std::vector<StepRecord> RestartLog::replayJobStep(const Step &end) {
+  const StepRecord wanted = recordOf(end);
+  const std::span<const StepRecord> ahead = std::span(earlier).subspan(position);
+  const auto found = std::ranges::find(ahead, jobStepVerb, &StepRecord::verb);
+  if (found->digest != wanted.digest)
+    refuse(fmt::format("it had finished the step at {}, and the one at {} differs from that, in its text or its "
+                       "variables",
+                       found->place, end.place));
+  std::vector<StepRecord> records;
+  for (auto record = ahead.begin(); record <= found; ++record, ++position)
+    records.push_back(skipFinished({record, ahead.end()}));
+  return records;
+}
+
 void RestartLog::writeDeferred(Transaction &transaction) {
   for (size_t index = 0; index < deferred.size(); ++index)
     writeStepRecord(transaction, table, position + index, deferred[index]);
@@ -409,6 +436,14 @@ void RestartLog::endRewriting(StepRecord record) {
   transaction->commit();
   advance();
   diedRewriting = false;
+}
+
+void RestartLog::cancelRewriting() {
+  if (!inputs.watchesAny() || diedRewriting || !inputs.changedSinceMark().empty())
+    return;
+  const std::unique_ptr<Transaction> transaction = store.begin();
+  writeRewriting(*transaction, table, false);
+  transaction->commit();
 }
 
 void RestartLog::drop() {

@@ -41,6 +41,14 @@ public:
   /// At the END of a task that did not compile: its record, if its commands are those of the next finished task.
   std::optional<StepRecord> replayBySpelling();
 
+  // Parallel Transporter skips a finished job step whole, without compiling it. Each ends with a record of its own.
+  bool hasFinishedJobStepAhead() const;
+  /// The records up to and with that of the next such end, which must be `end`'s.
+  std::vector<StepRecord> replayJobStep(const Step &end);
+  /// At the end of a job step that has run: throws if an earlier run did more in it.
+  void requireNothingAhead(const Step &end);
+  bool hasRecordsAhead() const { return position < earlier.size(); }
+
   /// Records the current step in `transaction`. It may be called again for the same step.
   void write(Transaction &transaction, const StepRecord &record);
   /// The same for a task, which has finished if there are statistics. `read` is how much of each input it read.
@@ -63,6 +71,8 @@ public:
   /// Around SYSTEM, or another step that may change the input of a finished task. The second commits its record.
   void beginRewriting();
   void endRewriting(StepRecord record);
+  /// In its place, if the step failed and is to run again.
+  void cancelRewriting();
   bool isFinishedInput(std::string_view file) const { return inputs.watches(file); }
 
   /// Around a new connection to the store. The job stays at its step, but learns what was committed.

@@ -201,7 +201,7 @@ void Acquisition::admitRuns(Worker &worker, std::span<const BadRecord> badRecord
       continue;
     }
     for (; !badRecords.empty() && badRecords.front().place < reject.place; badRecords = badRecords.subspan(1))
-      refuseRecord(badRecords.front());
+      refuseRecord(worker, badRecords.front());
     countReject(worker, reject);
     const uint64_t sent = sentByEarlierImports + record - import.input.firstRecord + 1;
     if (limited && reachesErrorLimit(setup.plan.options, setup.state.rejectedRecords, sent))
@@ -218,16 +218,21 @@ void Acquisition::admitRuns(Worker &worker, std::span<const BadRecord> badRecord
   }
   if (limitRecord)
     throw ErrorLimitReached(withLikelyCause(fmt::format(
-        "ERRLIMIT is reached at record {} of {}, with {} rejected. No target has changed. See why with `mloadc errors "
-        "{}`; then mend the input beyond the last checkpoint or raise ERRLIMIT, and submit the job again",
-        *limitRecord, statistics().file, setup.state.rejectedRecords,
-        setup.targets[converter.rejects.front().target].plan.name.text())));
+        "{0} at record {1} of {2}, with {3} rejected. No target has changed. See why with `mloadc errors {4}`; then "
+        "mend the input beyond the last checkpoint or raise {5}, and submit the job again",
+        import.input.connector ? "ErrorLimit is passed" : "ERRLIMIT is reached", *limitRecord, statistics().file,
+        setup.state.rejectedRecords, setup.targets[converter.rejects.front().target].plan.name.text(),
+        import.input.connector ? "ErrorLimit" : "ERRLIMIT")));
   for (const BadRecord &bad : badRecords)
-    refuseRecord(bad);
+    refuseRecord(worker, bad);
 }
 
 void Acquisition::countReject(Worker &worker, const RecordConverter::Reject &reject) {
   const uint64_t record = nextRecord + reject.place;
+  if (setup.plan.options.stopsAtBadRow)
+    throw JobError(withLikelyCause(fmt::format("{}: {} ({}). Mend it and submit the job again to go on",
+                                               reader->placeOf(*worker.chunk, reject.place), describe(reject.code),
+                                               static_cast<int>(reject.code))));
   char *workRow = worker.converter.rejectRows[reject.target].data() + reject.offset;
   setup.targets[reject.target].errorRows.setRecord(workRow + sizeof(WorkHeader), record);
   ++setup.state.statistics.targets[reject.target].acquisitionErrors[static_cast<uint16_t>(reject.code)];
@@ -235,14 +240,14 @@ void Acquisition::countReject(Worker &worker, const RecordConverter::Reject &rej
     ++setup.state.rejectedRecords;
 }
 
-void Acquisition::refuseRecord(const BadRecord &bad) {
-  const uint64_t record = nextRecord + bad.place;
-  ++statistics().rejected;
-  setup.environment.observer.recordRejected(import.input, record, bad);
-  if (!import.input.noStop)
-    throw JobError(withLikelyCause(fmt::format("{}: record {}: {}. Mend it and submit the job again; to pass over such "
-                                               "records, give the job up with `mloadc abandon` and add NOSTOP",
-                                               statistics().file, record, bad.reason)));
+void Acquisition::refuseRecord(const Worker &worker, const BadRecord &bad) {
+  statistics().rejected += bad.mended ? 0 : 1;
+  setup.environment.observer.recordRejected(import.input, nextRecord + bad.place, bad);
+  if (!import.input.noStop && !bad.mended)
+    throw JobError(withLikelyCause(fmt::format(
+        "{}: {}. Mend it and submit the job again; to pass over such records, {}",
+        reader->placeOf(*worker.chunk, bad.place), bad.reason,
+        import.input.connector ? "set RecordErrorFileName" : "give the job up with `mloadc abandon` and add NOSTOP")));
 }
 
 void Acquisition::writeRuns(Worker &worker) {

@@ -76,7 +76,7 @@ private:
   void noteFramingOnce(const Worker &worker);
   void admitRuns(Worker &worker, std::span<const BadRecord> badRecords);
   void countReject(Worker &worker, const RecordConverter::Reject &reject);
-  void refuseRecord(const BadRecord &bad);
+  void refuseRecord(const Worker &worker, const BadRecord &bad);
   void writeRuns(Worker &worker);
   void retire(Worker &worker);
   std::string withLikelyCause(std::string message) const;

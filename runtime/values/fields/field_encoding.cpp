@@ -67,7 +67,7 @@ ErrorCode FieldEncoder::appendText(std::string_view text, Repertoire repertoire,
 ErrorCode FieldEncoder::appendContent(const Value &value, std::string &bytes) const {
   const bool mainframe = rules.charset.mainframe();
   if (column.isCharacter())
-    return appendText(value.null ? "" : value.text(), column.repertoire, bytes);
+    return appendText(value.null ? "" : width ? withoutTrailing(value.text()) : value.text(), column.repertoire, bytes);
   if (form) {
     char text[40];
     return appendText({text, value.null ? text : form->write(value, text)}, Repertoire::Latin, bytes);

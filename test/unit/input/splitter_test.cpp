@@ -97,9 +97,9 @@ TEST(RecordReader, GivesTheSameHoweverTheInputIsChunked) {
     RandomText sample(seed);
     sample.spec.firstRecord = 1 + sample.below(3);
     InputSpec plain = sample.spec;
-    // Trimming a character that the text lacks changes nothing, but keeps the scanner out.
+    // Trimming what the text lacks changes nothing, but keeps the scanners out.
     plain.trim = TrimMode::Both;
-    plain.trimmed = "#";
+    plain.trimmed = "##";
     const Reading expected = readBytes(sample.text, plain, sample.rules, {.bytes = 1 << 20, .records = 1 << 20});
     ASSERT_EQ(expected.bytes, sample.text.size());
     for (const ChunkLimits &limits : {usualLimits, ChunkLimits{.bytes = 1 + sample.below(3000)},
