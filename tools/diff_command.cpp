@@ -62,7 +62,7 @@ diff::ExtractOptions extractOptionsOf(const DiffSettings &settings) {
   if (options.path == "-")
     options.path = standardInputPath;
   for (const RecordFormatTraits &traits : recordFormats)
-    if (sameName(traits.name, settings.format))
+    if (!traits.name.empty() && sameName(traits.name, settings.format))
       options.format = traits.format;
   options.csv = !options.format && (settings.format == "csv" || settings.describesText());
   if (settings.text.delimiter)

@@ -12,7 +12,8 @@ namespace mloadc {
 
 RecordWriter::RecordWriter(std::vector<Column> given, const DataRules &rules, RecordFormat format, bool indicators,
                            LatinWidth latinWidth)
-    : columns(std::move(given)), indicatorBytes(indicators ? (columns.size() + 7) / 8 : 0) {
+    : columns(std::move(given)), indicatorBytes(indicators ? (columns.size() + 7) / 8 : 0),
+      bigEndian(rules.charset.mainframe()) {
   const FramingKind framing = traitsOf(format).framing;
   if (framing == FramingKind::Marked || framing == FramingKind::Counted)
     countBytes = traitsOf(format).lengthBytes;
@@ -104,6 +105,8 @@ size_t RecordWriter::closeFrame(size_t start, ByteBuffer &out) const {
     storeAs<uint16_t>(out.data() + start, size);
   else if (countBytes != 0)
     storeAs<uint32_t>(out.data() + start, size);
+  if (bigEndian)
+    std::reverse(out.data() + start, out.data() + start + countBytes);
   std::ranges::copy(lineEnd, out.extend(lineEnd.size()));
   return size;
 }

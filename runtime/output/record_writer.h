@@ -42,6 +42,7 @@ private:
   std::vector<Column> columns;
   std::vector<Field> fields;
   size_t indicatorBytes;
+  bool bigEndian;
   size_t countBytes = 0;
   std::string lineEnd;
 };

@@ -151,6 +151,8 @@ Step JobCompiler::passToEndOfStep() {
 void JobCompiler::enterSession(const Operator &use) {
   if (!use.logon.user.empty())
     context.user = use.logon.user;
+  else if (environment.purpose != Purpose::Run)
+    context.user = Placeholder{"SYSUSER"}.text();
   context.database = use.workingDatabase.empty() ? context.user : use.workingDatabase;
   context.rules = environment.rules;
   context.rules.ansiDate = use.ansiDate;

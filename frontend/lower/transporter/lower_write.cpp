@@ -12,10 +12,9 @@ namespace {
 /// Has one table: a producer's records.
 class RecordCatalog final : public Catalog {
 public:
-  explicit RecordCatalog(const std::vector<FieldSpec> &fields) : table{.name = recordsTable, .multiset = true} {
+  explicit RecordCatalog(const std::vector<FieldSpec> &fields) : table{.name = recordsTable} {
     for (const FieldSpec &field : fields)
-      table.columns.emplace_back(Column{.name = field.name, .type = field.type}).type.caseSpecific =
-          field.type.isCharacter();
+      table.columns.push_back({.name = field.name, .type = field.type});
   }
   std::optional<Table> findTable(const TableName &name) override {
     return name == recordsTable ? std::optional(table) : std::nullopt;
@@ -105,6 +104,9 @@ std::vector<LoweredAction> lowerWrite(const Operator &writer, const std::optiona
   std::vector<LoweredAction> actions;
   for (Rows &rows : producers) {
     rows.declared = producers.front().declared;
+    // A job's comparisons mind letter case.
+    for (FieldSpec &field : rows.producer.input.fields)
+      field.type.caseSpecific = field.type.isCharacter();
     if (!isDelimited(write.form.format))
       fitToFields(rows, write.form.fields, write.rules);
     rows.producer.isRaw = rows.producer.isQuery && takesAllAsItIs(rows);

@@ -240,8 +240,11 @@ void TransporterRun::takeSteps() {
       submitRequest(std::move(step));
     }
   }
-  console.say(apply.consumer,
-              "The load is paused after its acquisition. Submit the job with PauseAcq = 'No' to end it.");
+  console.say(apply.consumer, "The load is paused after its acquisition. {}",
+              apply.kind == transporter::OperatorKind::Load
+                  ? "Each further run adds its file. End it with PauseAcq = 'No' and the last file, or with an APPLY "
+                    "that has no SQL and no SELECT."
+                  : "Submit the job with PauseAcq = 'No' to go on.");
   console.endStep(stepName, Warning);
 }
 
