@@ -1,5 +1,6 @@
 #include "frontend/survey/file_checker.h"
 
+#include "frontend/lower/transporter/transporter.h"
 #include "frontend/survey/here_documents.h"
 #include "frontend/survey/script_signs.h"
 #include "runtime/support/small_file.h"
@@ -111,7 +112,7 @@ private:
       return asWritten;
 
     // It may be a template, which a wrapper fills in before the utility sees it.
-    const Expansion expansion = isTransporterJob(source.text()) ? Expansion::Braces : Expansion::Variables;
+    const Expansion expansion = job::isJobScript(source.text()) ? Expansion::Braces : Expansion::Variables;
     const ExpandedText text(source, {0, source.text().size()}, {.expansion = expansion, .values = variables});
     if (!text.hadVariables())
       return asWritten;

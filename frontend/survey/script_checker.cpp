@@ -134,7 +134,7 @@ CheckedScript ScriptChecker::compile(ScriptOptions script, const ScriptSetting &
     script.utility = Utility::Bteq;
 
   CheckedScript checked{.file = script.script.name};
-  TableUseFinder tables;
+  TableUseFinder tables(utilityOf(script));
   const auto note = [&](const ast::Statement &statement, const SemaContext &context) {
     tables.note(statement, context);
     std::error_code absent;

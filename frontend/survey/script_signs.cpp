@@ -1,5 +1,6 @@
 #include "frontend/survey/script_signs.h"
 
+#include "frontend/lower/transporter/transporter.h"
 #include "runtime/plan/bteq_command.h"
 #include "runtime/script/splitter.h"
 #include "runtime/support/small_file.h"
@@ -79,7 +80,7 @@ bool opensLikeScript(std::string_view text) {
 }
 
 bool looksLikeScript(std::string_view text) {
-  return isTransporterJob(text) || (opensLikeScript(text) && !isUtilityLog(text) && anyPiece(text, isUtilityCommand));
+  return job::isJobScript(text) || (opensLikeScript(text) && !isUtilityLog(text) && anyPiece(text, isUtilityCommand));
 }
 
 bool isLogonFile(std::string_view text) {
@@ -89,26 +90,13 @@ bool isLogonFile(std::string_view text) {
   return anyPiece(text, logsOn) && !anyPiece(text, doesMore);
 }
 
-bool isTransporterJob(std::string_view text) {
-  constexpr size_t mostWordsBefore = 6; // USING CHARACTER SET name, in up to three parts
-  size_t at = skipBlanksAndComments(text, 0);
-  const bool namesCharset = sameName(wordAt(text, at), "USING");
-  for (size_t words = 0; at < text.size() && words <= (namesCharset ? mostWordsBefore : 0); ++words) {
-    const StatementHead head = statementHead(text, at);
-    if (head.first == "DEFINE" && head.second == "JOB")
-      return text.substr(skipBlanks(text, skipBlanks(text, head.afterFirst) + head.second.size()), 1) != "(";
-    at = skipBlanksAndComments(text, std::min(text.find_first_of(" \t\n", at), text.size()));
-  }
-  return false;
-}
-
 bool mentionsJob(std::string_view text) {
   constexpr std::string_view signs[] = {".BEGIN MLOAD",  ".BEGIN IMPORT", ".BEGIN DELETE", ".BEGIN LOAD",
                                         ".BEGIN EXPORT", "BEGIN LOADING", "DEFINE JOB ",   ".IF ERRORCODE",
                                         ".LOGOFF",       ".QUIT"};
   const std::string upper = upperCased(text);
   return !isUtilityLog(text) && std::ranges::any_of(signs, [&](std::string_view sign) {
-    for (size_t at = 0; (at = upper.find(sign, at)) != std::string::npos; ++at)
+    for (size_t at = upper.find(sign); at != std::string::npos; at = upper.find(sign, at + 1))
       if (at == 0 || !isNameCharacter(upper[at - 1]) || (at > 1 && upper.compare(at - 2, 2, "\\N") == 0))
         return true;
     return false;
@@ -131,6 +119,8 @@ bool hasLoadCommand(std::string_view text) {
 std::vector<std::string> filesRunBy(std::string_view text) {
   std::vector<std::string> files;
   anyPiece(text, [&](const Piece &piece) {
+    if (piece.head.first == "INCLUDE" && piece.operands().find_first_of("'\"") == 0)
+      files.push_back(unquoted(piece.operands()));
     const size_t run = piece.head.first == "IF" ? upperCased(piece.text).find(".RUN ") : 0;
     if (run == std::string::npos || statementHead(piece.text, run).first != "RUN")
       return false;

@@ -16,7 +16,6 @@ bool opensLikeScript(std::string_view text);
 bool looksLikeScript(std::string_view text);
 /// It logs on and does nothing else.
 bool isLogonFile(std::string_view text);
-bool isTransporterJob(std::string_view text);
 /// Anywhere in it, as in a string of another language, there is a command of a job. A utility's log does not count.
 bool mentionsJob(std::string_view text);
 
@@ -24,7 +23,7 @@ bool mentionsJob(std::string_view text);
 bool hasLogonCommand(std::string_view text);
 /// One that BTEQ lacks, and that MultiLoad, FastLoad, TPump or FastExport has.
 bool hasLoadCommand(std::string_view text);
-/// The files that its RUN commands name.
+/// The files that its RUN commands name, or a TPT job's INCLUDEs.
 std::vector<std::string> filesRunBy(std::string_view text);
 
 /// For a command such as `fexp`, or a utility's name, in any letter case.

@@ -211,10 +211,12 @@ std::string_view ExpandedText::statementFrom(const SourcePlace &placeInText) con
       expanded);
 }
 
-std::string variableAsWritten(std::string_view variable) {
+std::string variableAsWritten(std::string_view variable, std::optional<Utility> utility) {
   if (variable == unnamedVariable)
     return "$(...)";
-  return variable.starts_with('$') ? fmt::format("${{{}}}", variable.substr(1)) : fmt::format("&{}", variable);
+  if (variable.starts_with('$'))
+    return fmt::format("${{{}}}", variable.substr(1));
+  return fmt::format("{}{}", utility == Utility::Transporter ? '@' : '&', variable);
 }
 
 std::string withShellVariablesAsWritten(std::string_view message) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "frontend/source/source_map.h"
+#include "runtime/plan/utility.h"
 
 #include <map>
 
@@ -53,8 +54,9 @@ private:
   size_t variableCount = 0;
 };
 
-/// How a message or a table's name shows the variable of a placeholder: `${DB}`, `$(...)` or `&day`.
-std::string variableAsWritten(std::string_view variable);
+/// How a message or a table's name shows the variable of a placeholder: `${DB}`, `$(...)`, or in the script's own way,
+/// as `&day` or TPT's `@day`.
+std::string variableAsWritten(std::string_view variable, std::optional<Utility> utility = {});
 /// The compiler's messages show every placeholder as `&name`.
 std::string withShellVariablesAsWritten(std::string_view message);
 

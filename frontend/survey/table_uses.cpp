@@ -22,7 +22,8 @@ private:
       return;
     if (name.database == Placeholder{std::string(logonUserVariable)}.text())
       name.database.clear();
-    std::string shown = fillPlaceholders(name.text(), variableAsWritten);
+    std::string shown = fillPlaceholders(
+        name.text(), [&](std::string_view variable) { return variableAsWritten(variable, finder.utility); });
     names.try_emplace(upperCased(shown), shown);
   }
 

@@ -3,6 +3,7 @@
 
 #include "frontend/sema/context.h"
 #include "frontend/syntax/ast.h"
+#include "runtime/plan/utility.h"
 
 #include <map>
 #include <set>
@@ -22,12 +23,15 @@ struct TableUses {
 /// Volatile tables are left out, and so are a load's work and error tables, unless SQL names them.
 class TableUseFinder {
 public:
+  explicit TableUseFinder(Utility utility) : utility(utility) {}
+
   void note(const ast::Statement &statement, const SemaContext &statementContext);
 
   TableUses uses;
 
 private:
   class Walk;
+  Utility utility;
   std::set<std::string> volatileTables;
 };
 

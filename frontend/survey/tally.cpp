@@ -47,7 +47,7 @@ Readiness countUnknowns(const CheckedScript &script, size_t index, CauseCounter 
   Readiness readiness = Readiness::Ready;
   for (const Diagnostic &finding : script.findings) {
     if (!finding.neededVariable.empty())
-      unknowns.count(variableAsWritten(finding.neededVariable), index);
+      unknowns.count(variableAsWritten(finding.neededVariable, script.utility), index);
     else if (finding.problem == Problem::UnreadRunFile)
       unknowns.count("a RUN FILE", index);
     else if (finding.problem == Problem::MissingTable)
