@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 
 namespace mloadc {
 namespace {
@@ -156,7 +157,10 @@ private:
                           .quote = delimiter.quote,
                           .stripsTabs = tokens[index].text == "<<-"};
     const std::string outputFile = readPipeline(tokens, index, document);
-    const bool hasEnd = findEnd(document);
+    const auto before = std::span(tokens).first(index).last(std::min(index, mostTokensOfPipeline));
+    const bool hasEnd = findEnd(document, std::ranges::any_of(before, [](const ShellToken &token) {
+                                  return token.text == "$(" || token.text == "`";
+                                }));
     const size_t next = std::min(lineAt(document.body.end).end + 1, script.size());
     const bool feedsShell = std::ranges::any_of(document.pipeline, [](const std::vector<std::string> &words) {
       return isOneOf(std::filesystem::path(words.front()).filename().string(), "BASH KSH SH SSH SU SUDO");
@@ -169,21 +173,30 @@ private:
     return hasEnd ? next : bodyStart;
   }
 
-  bool findEnd(HereDocument &document) const {
+  bool findEnd(HereDocument &document, bool isSubstituted) const {
     document.isUnclosed = true;
     const auto alike = lineStarts.find(markerIn(document.delimiter));
     if (alike == lineStarts.end())
       return false;
-    const auto first = std::ranges::lower_bound(alike->second, document.body.begin);
-    if (first == alike->second.end())
+    auto line = std::ranges::lower_bound(alike->second, document.body.begin);
+    if (line == alike->second.end())
       return false;
-    document.body.end = *first;
-    std::string_view line = lineAt(*first).in(script);
+    // A line that only looks like the end may be SQL, as an indented END is. It is taken for a slip if no true end
+    // comes before the next here-document.
+    for (const size_t next = script.find("<<", *line); line != alike->second.end() && *line <= next; ++line) {
+      document.body.end = *line;
+      document.isUnclosed = !endsDocument(lineAt(*line).in(script), document, isSubstituted);
+      if (!document.isUnclosed)
+        break;
+    }
+    return true;
+  }
+
+  static bool endsDocument(std::string_view line, const HereDocument &document, bool isSubstituted) {
     while (document.stripsTabs && line.starts_with('\t'))
       line.remove_prefix(1);
-    document.isUnclosed = !line.starts_with(document.delimiter) ||
-                          (line.size() > document.delimiter.size() && isBlank(line[document.delimiter.size()]));
-    return true;
+    return line == document.delimiter ||
+           (isSubstituted && line.starts_with(document.delimiter) && !isBlank(line[document.delimiter.size()]));
   }
 
   /// Gives the file that the pipeline's output goes to, if it names one.
