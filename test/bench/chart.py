@@ -4,8 +4,8 @@
 import json
 import sys
 
-NAMES = {"mloadc": "mloadc run", "built": "built program", "duckdb-nokey": "DuckDB, no key", "duckdb": "DuckDB",
-         "postgres": "PostgreSQL", "sqlite": "sqlite3"}
+NAMES = {"mloadc": "mloadc run", "built": "built program", "polars": "Polars", "duckdb-nokey": "DuckDB, no key",
+         "duckdb": "DuckDB", "postgres": "PostgreSQL", "sqlite": "sqlite3"}
 ROW, LABEL, BAR = 18, 110, 500
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times mloadc beside DuckDB, PostgreSQL and sqlite3 on the same work, in one run.
+"""Times mloadc beside Polars, DuckDB, PostgreSQL and sqlite3 on the same work, in one run.
 
 Every figure is the wall time of a whole process that ends with its data durable, on a
 warm page cache. After each workload the engines' tables must agree, or the run fails.
@@ -12,7 +12,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from engines import BuiltProgram, DuckDB, Mloadc, Postgres, Sqlite, generate, work_folder
+from engines import BuiltProgram, DuckDB, Mloadc, Polars, Postgres, Sqlite, generate, work_folder
 
 
 def inputs(work: Path, rows: int) -> dict[str, Path]:
@@ -44,11 +44,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=6_000_000)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--engines", default="mloadc,built,general,duckdb,duckdb-nokey,postgres,sqlite",
+    parser.add_argument("--engines", default="mloadc,built,general,polars,duckdb,duckdb-nokey,postgres,sqlite",
                         help="`built` is a built program; `general` is mloadc without its specialised conversions")
     parser.add_argument("--workloads", default="load,change,touch,purge,tiny")
     parser.add_argument("--mloadc", default="build/bin/mloadc")
     parser.add_argument("--duckdb", default="duckdb")
+    parser.add_argument("--python", default="python3", help="a Python that has Polars")
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
     options = parser.parse_args()
     workloads = options.workloads.split(",")
@@ -59,6 +60,7 @@ def main() -> None:
         makers = {"mloadc": lambda: Mloadc(work, "mloadc", mloadc),
                   "built": lambda: BuiltProgram(work, "built", mloadc),
                   "general": lambda: Mloadc(work, "general", mloadc, ["--kernels", "general"]),
+                  "polars": lambda: Polars(work, "polars", options.python, options.duckdb),
                   "duckdb": lambda: DuckDB(work, "duckdb", options.duckdb, True),
                   "duckdb-nokey": lambda: DuckDB(work, "nokey", options.duckdb, False),
                   "sqlite": lambda: Sqlite(work, "sqlite", "sqlite3"), "postgres": lambda: Postgres(work)}

@@ -9,17 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from columns import COLUMNS, KEY
+
 HERE = Path(__file__).resolve().parent
-COLUMNS = {
-    "orderkey": "BIGINT", "partkey": "INTEGER", "suppkey": "INTEGER", "linenumber": "INTEGER",
-    "quantity": "DECIMAL(15,2)", "price": "DECIMAL(15,2)", "discount": "DECIMAL(15,2)",
-    "tax": "DECIMAL(15,2)", "returnflag": "CHAR(1)", "linestatus": "CHAR(1)", "shipdate": "DATE",
-    "commitdate": "DATE", "receiptdate": "DATE", "instruct": "VARCHAR(25)",
-    "shipmode": "VARCHAR(10)", "remark": "VARCHAR(44)",
-}
 NAMES = ", ".join(COLUMNS)
 TYPED = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
-KEY = "orderkey, linenumber"
 VALUES = [name for name in COLUMNS if name not in KEY.split(", ")]
 PURGE = "DELETE FROM lineitem WHERE shipdate < '1993-02-01'"
 DIGEST = ("SELECT count(*), sum(orderkey * linenumber % 1009), sum(partkey), "
@@ -130,6 +124,20 @@ class DuckDB(FileEngine):
 
     def purge(self): return self.sql(PURGE)
     def digest(self): return last_line([self.program, "-csv", self.home / "db", DIGEST + "lineitem"])
+
+
+class Polars(FileEngine):
+    """PROGRAM is a Python that has Polars. DuckDB reads the result."""
+
+    def __init__(self, work, name, program, duckdb):
+        super().__init__(work, name, program)
+        self.duckdb = duckdb
+
+    def job(self, *words): return timed([self.program, HERE / "polars_job.py", self.home, *words])
+    def load(self, data): return self.job("load", data)
+    def change(self, data): return self.job("change", data)
+    def purge(self): return self.job("purge")
+    def digest(self): return last_line([self.duckdb, "-csv", "-c", f"{DIGEST}'{self.home}/lineitem.parquet'"])
 
 
 class Sqlite(FileEngine):
