@@ -1,3 +1,4 @@
+#include "runtime/load/state/work_length.h"
 #include "tools/commands.h"
 #include "tools/maintenance_report.h"
 #include "tools/options.h"
@@ -13,7 +14,12 @@ void addVerifyCommand(Command &program) {
   addStoreOption(command, store);
   command.footer("The exit status is 0 if no problem is left, else 12. Jobs may run meanwhile.\n\n"
                  "Example:\n  mloadc verify --store /data/warehouse");
-  command.action([&] { return printMaintenanceReport(verifyStore(store.location, repair)); });
+  command.action([&] {
+    const auto workBytes = [&](const TableName &workTable) {
+      return durableWorkBytes(*openStore({.location = store.location, .create = false}), workTable);
+    };
+    return printMaintenanceReport(verifyStore(store.location, repair, workBytes));
+  });
 }
 
 } // namespace mloadc

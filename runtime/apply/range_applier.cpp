@@ -17,17 +17,6 @@ void addColumns(std::vector<uint16_t> &columns, const std::vector<uint16_t> &mor
         columns.insert(place, column);
 }
 
-/// Rows lie in input order, and are visited in hash order.
-void prefetchAhead(std::span<const WorkItem> items, size_t current) {
-  constexpr size_t distance = 16;
-  if (current + distance >= items.size())
-    return;
-  const char *coming = items[current + distance].bytes;
-  __builtin_prefetch(coming);
-  __builtin_prefetch(coming + 64);
-  __builtin_prefetch(coming + 128);
-}
-
 } // namespace
 
 const WorkTable::Run &ApplyJob::runOf(const WorkItem &item) const {
@@ -40,11 +29,10 @@ const ActionPlan &ApplyJob::actionOf(const WorkItem &item) const {
   return actions[import][item.row().action()];
 }
 
-bool ApplyJob::insertsBlindly(const ChangeRules &rules) const {
+bool ApplyJob::onlyInserts() const {
   const auto inserts = [](const ActionPlan &action) { return action.kind == ActionKind::Insert; };
-  return !rules.insertsSeeOtherRows() && std::ranges::all_of(actions, [&](std::span<const ActionPlan> some) {
-    return std::ranges::all_of(some, inserts);
-  });
+  return std::ranges::all_of(actions,
+                             [&](std::span<const ActionPlan> some) { return std::ranges::all_of(some, inserts); });
 }
 
 RangeApplier::RangeApplier(const ApplyJob &job, Change &change, const MemoryBudget &budget)
@@ -57,7 +45,7 @@ RangeApplier::RangeApplier(const ApplyJob &job, Change &change, const MemoryBudg
               if (!errorRow.empty())
                 writer->reject({errorRow.data(), errorRow.size()});
             }),
-      startsEmpty(change.startsEmpty()), onlyBlindInserts(job.insertsBlindly(rules)),
+      startsEmpty(change.startsEmpty()), onlyInserts(job.onlyInserts()), onlyBlindInserts(job.insertsBlindly(rules)),
       group(rules.layout(), budget.groupBytes), inUnits(change.mayLeaveOut()) {
   hasComputedColumn = std::ranges::count(change.table().columns, ServerValue::Computed, &Column::serverValue) != 0;
 }
@@ -93,33 +81,42 @@ void RangeApplier::applyBatch(const WorkBatch &batch) {
   if (!startsEmpty && !batch.keys.empty())
     announce(batch.keys);
   const std::span<const WorkItem> items = batch.items;
-  for (size_t first = 0, last = 0; first < items.size(); first = last) {
-    prefetchAhead(items, first);
-    last = first + 1;
-    const ActionPlan &action = job.actionOf(items[first]);
-    if (onlyBlindInserts) {
-      insertUnseen(items[first], action);
-      continue;
-    }
-    while (last < items.size() && items[last].hash == items[first].hash)
-      ++last;
-    if (startsEmpty && last == first + 1 && action.kind == ActionKind::Insert && !groupOpen && !batch.continued)
-      insertUnseen(items[first], action);
-    else
+  for (size_t first = 0; first < items.size();) {
+    const size_t unseen =
+        onlyBlindInserts || (startsEmpty && !groupOpen && !batch.continued) ? insertUnseen(items.subspan(first)) : 0;
+    size_t last = first + unseen;
+    if (unseen == 0) {
+      while (last < items.size() && items[last].hash == items[first].hash)
+        ++last;
       applyToGroup(items.subspan(first, last - first), batch);
+    }
+    first = last;
   }
+  writer->returnBorrowedRows();
 }
 
-/// For a row that no other can conflict with.
-void RangeApplier::insertUnseen(const WorkItem &item, const ActionPlan &action) {
-  if (!rules.rejectIfFailed(item, action)) {
-    writer->insert(item.hash, rules.imageOf(item));
-    ++rules.counts.inserts;
+/// Inserts the first few rows, as far as no other row can conflict with them, and gives their number.
+size_t RangeApplier::insertUnseen(std::span<const WorkItem> items) {
+  std::vector<HashedRow> &rows = unseenRows;
+  const size_t most = std::min(inUnits ? 1 : rows.size(), items.size());
+  size_t taken = 0, inserted = 0;
+  for (; taken < most; ++taken) {
+    const WorkItem &item = items[taken];
+    if (!onlyBlindInserts && ((taken + 1 < items.size() && items[taken + 1].hash == item.hash) ||
+                              (!onlyInserts && job.actionOf(item).kind != ActionKind::Insert)))
+      break;
+    if (item.row().failed())
+      rules.rejectIfFailed(item, job.actionOf(item));
+    else
+      rows[inserted++] = {item.hash, rules.imageOf(item)};
   }
-  if (inUnits) {
-    addToUnit(item, action);
+  writer->insertBorrowing({rows.data(), inserted});
+  rules.counts.inserts += inserted;
+  if (inUnits && taken != 0) {
+    addToUnit(items.front(), job.actionOf(items.front()));
     endUnit();
   }
+  return taken;
 }
 
 void RangeApplier::addToUnit(const WorkItem &item, const ActionPlan &action) {
@@ -184,7 +181,6 @@ void RangeApplier::applyToGroup(std::span<const WorkItem> items, const WorkBatch
   if (!groupOpen && !startsEmpty)
     fetchGroup(items, batch);
   for (const WorkItem &item : items) {
-    prefetchAhead(batch.items, &item - batch.items.data());
     rules.apply(item, job.actionOf(item), *group);
     if (inUnits)
       addToUnit(item, job.actionOf(item));

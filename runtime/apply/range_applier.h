@@ -30,8 +30,9 @@ struct ApplyJob {
 
   const WorkTable::Run &runOf(const WorkItem &item) const;
   const ActionPlan &actionOf(const WorkItem &item) const;
+  bool onlyInserts() const;
   /// Every work row is an insert that no other row bears on.
-  bool insertsBlindly(const ChangeRules &rules) const;
+  bool insertsBlindly(const ChangeRules &rules) const { return !rules.insertsSeeOtherRows() && onlyInserts(); }
 };
 
 /// For one thread.
@@ -52,7 +53,7 @@ private:
   std::optional<WantedRows> rowsWantedBy(std::span<const WorkItem> items, const WorkBatch &batch);
   void fetchGroup(std::span<const WorkItem> items, const WorkBatch &batch);
   void applyToGroup(std::span<const WorkItem> items, const WorkBatch &batch);
-  void insertUnseen(const WorkItem &item, const ActionPlan &action);
+  size_t insertUnseen(std::span<const WorkItem> items);
   void addToUnit(const WorkItem &item, const ActionPlan &action);
   void endUnit();
 
@@ -62,11 +63,13 @@ private:
   RangeSorter sorter;
   ChangeRules rules;
   bool startsEmpty;
+  bool onlyInserts;
   bool onlyBlindInserts;
   BoundedGroup group;
   bool groupOpen = false;
   std::unique_ptr<RangeWriter> writer;
   std::vector<Probe> probes;
+  std::vector<HashedRow> unseenRows = std::vector<HashedRow>(128);
   ByteBuffer errorRow;
 
   // For a store that may leave units out. There `rules.counts` are those of the unit in hand.

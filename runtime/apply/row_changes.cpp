@@ -18,7 +18,7 @@ void RowChanges::add(ByteBuffer &pending, Action action, RowView row) {
 }
 
 void RowChanges::appendRun(ByteBuffer &rows, WorkStream stream, PreparedRun &run) {
-  work.prepare({rows.data(), rows.size()}, stream, !primaryIndex.empty(), run);
+  work.prepare({rows.data(), rows.size()}, stream, !primaryIndex.empty() || stream == WorkStream::EarlyChanges, run);
   {
     const std::scoped_lock lock(mutex);
     work.append(run, 0, 0);

@@ -1,5 +1,5 @@
 // Rows to erase from a table and to insert in it, gathered in any order and in bounded memory.
-// An erasure is of one stored row with exactly its bytes. All erasures come before all inserts.
+// An erasure is of one stored row with exactly its bytes, and its hash. All erasures come before all inserts.
 #pragma once
 
 #include "runtime/apply/application.h"

@@ -7,7 +7,7 @@
 namespace mloadc {
 
 /// Rows for a statement's table: one to erase, one to insert, or both, for each row of a relation. A row has a slot
-/// for each column.
+/// for each column. If the table has no primary index, an old row has one more, for its hash.
 struct RowFlow {
   relation::Id rows = 0;
   relation::Slots oldRow;
@@ -41,7 +41,7 @@ struct StatementPlan {
   std::vector<relation::Relation> relations;
   std::vector<RowFlow> flows;
   std::optional<RowFlow> otherwise;      ///< the ELSE INSERT of an UPDATE that changes no row
-  bool dropsOldRows = false;             ///< the table starts empty: all its rows go, or it has no primary index
+  bool dropsOldRows = false;             ///< the table starts empty: all its rows go, or see `flowsIn`
   std::vector<uint16_t> omittedColumns;  ///< those that its INSERT leaves for a server to fill, in ascending order
   bool dropDuplicateRows = false;        ///< as INSERT ... SELECT does, for a SET table
   std::vector<std::string> columnNames;  ///< of a SELECT
@@ -68,7 +68,16 @@ struct StatementPlan {
       return scan && !scan->lookupRow;
     });
   }
-  bool inserts(const RowFlow &flow) const { return kind == Kind::Insert || (flow.oldRow.empty() && !dropsOldRows); }
+  bool inserts(const RowFlow &flow) const { return kind == Kind::Insert || (flow.oldRow.empty() && flow.counted); }
+  /// A server keeps no hashes, so there a table without a primary index is written anew, with the rows that stay.
+  /// Any other store erases the old rows where they are.
+  bool startsEmptyIn(bool server) const { return dropsOldRows && (server || flows.empty()); }
+  std::vector<RowFlow> flowsIn(bool server) const {
+    std::vector<RowFlow> chosen = flows;
+    if (!startsEmptyIn(server))
+      std::erase_if(chosen, [](const RowFlow &flow) { return !flow.counted; });
+    return chosen;
+  }
   bool deletesAll() const { return kind == Kind::Delete && flows.empty(); }
 };
 

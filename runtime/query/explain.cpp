@@ -67,7 +67,7 @@ std::unique_ptr<TableReader> explain(const StatementPlan &plan, const StatementS
   query::Execution execution(plan, tables, site.session, site.resources);
   StepList steps;
   std::vector<std::shared_ptr<query::Node>> roots;
-  for (const RowFlow &flow : plan.flows) {
+  for (const RowFlow &flow : plan.flowsIn(site.store.isServer())) {
     const query::Node &root = *roots.emplace_back(execution.node(flow.rows, {flow.oldRow, flow.newRow}));
     const size_t last = steps.add(root);
     steps.addStep(endOf(plan, flow), last == 0 ? std::vector<size_t>() : std::vector{last}, root.expectedRows);

@@ -42,7 +42,7 @@ ActivityCount changeRows(const StatementPlan &plan, Store &home, const Statement
     // They end before the commit, so that their readers do not keep the old blocks from being freed.
     Snapshot tables = site.snapshotFor(plan);
     query::Execution execution(plan, tables, site.session, writer.queryResources(), site.progress);
-    count = writer.write(execution, plan.flows);
+    count = writer.write(execution, plan.flowsIn(home.isServer()));
     if (count.rows == 0 && plan.otherwise)
       count = writer.write(execution, {&*plan.otherwise, 1});
   }

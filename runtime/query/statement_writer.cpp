@@ -18,8 +18,8 @@ constexpr uint64_t eighthsForQuery = 3, eighthsForWorkRows = 2, eighthsForApplic
 
 Resources eighthsOf(const Resources &all, uint64_t eighths) { return {all.threads, all.memoryBytes / 8 * eighths}; }
 
-ChangeRequest requestFor(const StatementPlan &plan, const MemoryBudget &budget) {
-  ChangeRequest request = budget.request(plan.table, 1, plan.dropsOldRows);
+ChangeRequest requestFor(const StatementPlan &plan, const MemoryBudget &budget, bool server) {
+  ChangeRequest request = budget.request(plan.table, 1, plan.startsEmptyIn(server));
   request.oneStatement = true;
   return request;
 }
@@ -39,7 +39,9 @@ public:
         encoder(layout), oldRows(positionsIn(node.slots, flow.oldRow)), newRows(positionsIn(node.slots, flow.newRow)) {}
 
   void encode(const ColumnBatch &batch, RowChanges::Pending &out) {
-    if (!flow.oldRow.empty())
+    if (flow.oldRow.size() > layout.types().size())
+      encodeUnderStoredHashes(oldRows(batch), out.erasures);
+    else if (!flow.oldRow.empty())
       encode(oldRows(batch), RowChanges::EraseRow, out.erasures);
     if (flow.newRow.empty())
       return;
@@ -61,6 +63,12 @@ private:
     encoder.encode(rows, keys.rangeHashes(), action, out);
   }
 
+  void encodeUnderStoredHashes(const ColumnBatch &rows, ByteBuffer &out) {
+    const int64_t *hashes = rows.columns[layout.types().size()].low;
+    storedHashes.assign(hashes, hashes + rows.rows);
+    encoder.encode(rows, storedHashes.data(), RowChanges::EraseRow, out);
+  }
+
   const Execution &execution;
   const RowFlow &flow;
   RowLayout layout;
@@ -68,6 +76,7 @@ private:
   KeyReader keys;
   RowEncoder encoder;
   ColumnPicker oldRows, newRows;
+  std::vector<uint32_t> storedHashes;
 };
 
 struct RunningFlow {
@@ -82,7 +91,8 @@ struct RunningFlow {
     return !node->hashedOn.empty() && isHashedOn(flow.oldRow) && isHashedOn(flow.newRow);
   }
 
-  const RowFlow &flow;
+  RowFlow flow;
+  bool inserts;
   NodePtr node;
   PerThread<FlowEncoder> encoders;
 };
@@ -93,8 +103,8 @@ StatementWriter::StatementWriter(Store &store, const StatementPlan &plan, const 
     : plan(plan), resources(resources), isOnServer(store.isServer()),
       budget(eighthsOf(resources, eighthsForApplication), 0, false),
       memory(eighthsOf(resources, eighthsForWorkRows).memoryBytes),
-      tableChange(beginUnflaggedChange(store, requestFor(plan, budget))), rows(tableChange->table(), budget, memory),
-      identity(store, tableChange->table()) {
+      tableChange(beginUnflaggedChange(store, requestFor(plan, budget, isOnServer))),
+      rows(tableChange->table(), budget, memory), identity(store, tableChange->table()) {
   requireDefinition(plan, tableChange->table());
   tableChange->leaveToServer(plan.omittedColumns);
 }
@@ -107,7 +117,11 @@ ActivityCount StatementWriter::write(Execution &execution, std::span<const RowFl
   std::vector<RunningFlow> running;
   bool byRange = !isOnServer;
   for (const RowFlow &flow : flows) {
-    running.push_back({flow, execution.node(flow.rows, {flow.oldRow, flow.newRow}), PerThread<FlowEncoder>(execution)});
+    running.push_back({flow, plan.inserts(flow), nullptr, PerThread<FlowEncoder>(execution)});
+    RowFlow &own = running.back().flow;
+    if (plan.startsEmptyIn(isOnServer))
+      own.oldRow.clear();
+    running.back().node = execution.node(own.rows, {own.oldRow, own.newRow});
     running.back().node->prepare();
     byRange = byRange && running.back().comesByRange(execution.target->primaryIndex);
   }
@@ -117,7 +131,7 @@ ActivityCount StatementWriter::write(Execution &execution, std::span<const RowFl
   const auto take = [&](RunningFlow &flow, unsigned thread, const ColumnBatch &batch) -> RowChanges::Pending & {
     flow.encoders.of(thread, execution, flow.flow, *flow.node).encode(batch, pending.of(thread));
     count += flow.flow.counted ? batch.rows : 0;
-    inserted += plan.inserts(flow.flow) ? batch.rows : 0;
+    inserted += flow.inserts ? batch.rows : 0;
     return pending.of(thread);
   };
 

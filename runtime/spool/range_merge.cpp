@@ -59,10 +59,9 @@ ByteBuffer distinctKeys(const WorkBatch &first, const RangeSorter::SameKey &same
 
 } // namespace
 
-void writeSortedRun(std::span<const WorkItem> items, SortedRuns &runs) {
+void appendToSortedRun(std::span<const WorkItem> items, SortedRuns &runs) {
   for (const WorkItem &item : items)
     appendEntry(runs, item);
-  runs.endRun();
 }
 
 void mergeSortedRuns(SortedRuns &runs, uint64_t batchBytes, const RangeSorter::SameKey &sameKey,

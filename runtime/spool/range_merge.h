@@ -7,7 +7,7 @@
 namespace mloadc {
 
 /// `items` are sorted by hash. The runs must come in input order.
-void writeSortedRun(std::span<const WorkItem> items, SortedRuns &runs);
+void appendToSortedRun(std::span<const WorkItem> items, SortedRuns &runs);
 /// Holds about twice `batchBytes`.
 void mergeSortedRuns(SortedRuns &runs, uint64_t batchBytes, const RangeSorter::SameKey &sameKey,
                      const RangeSorter::Consumer &consume);

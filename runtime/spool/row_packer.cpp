@@ -1,11 +1,11 @@
 #include "runtime/spool/row_packer.h"
 
-#include "runtime/spool/work_row.h"
 #include "runtime/values/hash.h"
 
 #include <immintrin.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace mloadc {
 namespace {
@@ -68,20 +68,62 @@ template <typename Shuffle> struct PackingLoops {
     }
   }
 
+  [[gnu::always_inline]] static __m128i unpackGroup(const RowPacker::Group &group, const char *packed) {
+    return Shuffle::apply(packed, group.unpacking.data()) | loadAs<__m128i>(group.constants.data());
+  }
+
+  [[gnu::always_inline]] static WorkHeader headerOf(Groups groups, const char *packed) {
+    const __m128i start = groups.empty() ? loadAs<__m128i>(packed) : unpackGroup(groups.front(), packed);
+    const auto words = static_cast<uint64_t>(_mm_cvtsi128_si64(start));
+    return {static_cast<uint32_t>(words), static_cast<uint32_t>(words >> 32) & ~WorkHeader::failedFlag};
+  }
+
+  /// Moves both places on by a row.
+  [[gnu::always_inline]] static void unpackRow(Groups groups, const char *&packed, char *&out) {
+    const size_t rest = headerOf(groups, packed).size - groups.size() * groupBytes;
+    for (const RowPacker::Group &group : groups) {
+      storeAs(out, unpackGroup(group, packed));
+      packed += group.kept;
+      out += groupBytes;
+    }
+    out = copyRest(out, packed, rest);
+    packed += rest;
+  }
+
   [[gnu::always_inline]] static void unpack(Groups groups, const char *packed, uint32_t rows, char *out) {
     for (; rows > 0; --rows) {
-      const char *const row = out;
       __builtin_prefetch(packed + 512);
       __builtin_prefetch(packed + 576);
-      for (const RowPacker::Group &group : groups) {
-        storeAs(out, Shuffle::apply(packed, group.unpacking.data()) | loadAs<__m128i>(group.constants.data()));
-        packed += group.kept;
-        out += groupBytes;
-      }
-      const size_t rest = WorkRow(groups.empty() ? packed : row).size() - groups.size() * groupBytes;
-      out = copyRest(out, packed, rest);
-      packed += rest;
+      unpackRow(groups, packed, out);
     }
+  }
+
+  [[gnu::always_inline]] static void list(const RowPacker *packer, const char *packed, std::span<WorkItem> items,
+                                          uint32_t run, ptrdiff_t ahead) {
+    const Groups groups = packer->groups;
+    const size_t saving = packer->saving();
+    for (WorkItem &item : items) {
+      __builtin_prefetch(packed + ahead, 0, 2);
+      __builtin_prefetch(packed + ahead + 64, 0, 2);
+      const WorkHeader header = headerOf(groups, packed);
+      item = {header.hash, run, packed};
+      packed += header.size - saving;
+    }
+  }
+
+  [[gnu::always_inline]] static size_t unpackListed(std::span<const RowPacker *const> packers,
+                                                    std::span<WorkItem> items, char *out, const char *limit) {
+    constexpr size_t distance = 24;
+    size_t done = 0;
+    for (; done < items.size() && out < limit; ++done) {
+      const char *coming = items[std::min(done + distance, items.size() - 1)].bytes;
+      __builtin_prefetch(coming);
+      __builtin_prefetch(coming + 64);
+      __builtin_prefetch(coming + 112);
+      const char *packed = std::exchange(items[done].bytes, out);
+      unpackRow(packers[items[done].run]->groups, packed, out);
+    }
+    return done;
   }
 
   template <typename... Arguments> [[gnu::target("ssse3")]] static void scatterFast(Arguments... arguments) {
@@ -90,23 +132,13 @@ template <typename Shuffle> struct PackingLoops {
   template <typename... Arguments> [[gnu::target("ssse3")]] static void unpackFast(Arguments... arguments) {
     unpack(arguments...);
   }
-};
-
-RowPattern RowPattern::of(std::span<const char> rows, size_t shortest) {
-  RowPattern pattern{.groups = std::min(shortest / groupBytes, mostGroups)};
-  const size_t groups = pattern.groups;
-  const char *const first = rows.data();
-  __m128i differences[mostGroups] = {};
-  for (const char *at = first, *end = first + rows.size(); at < end; at += WorkRow(at).size())
-    for (size_t group = 0; group < groups; ++group)
-      differences[group] |= loadAs<__m128i>(at + group * groupBytes) ^ loadAs<__m128i>(first + group * groupBytes);
-  for (size_t group = 0; group < groups; ++group) {
-    const __m128i same = _mm_cmpeq_epi8(differences[group], _mm_setzero_si128());
-    pattern.varying[group] = ~_mm_movemask_epi8(same);
-    storeAs(&pattern.constants[group * groupBytes], loadAs<__m128i>(first + group * groupBytes) & same);
+  template <typename... Arguments> [[gnu::target("ssse3")]] static void listFast(Arguments... arguments) {
+    list(arguments...);
   }
-  return pattern;
-}
+  template <typename... Arguments> [[gnu::target("ssse3")]] static size_t unpackListedFast(Arguments... arguments) {
+    return unpackListed(arguments...);
+  }
+};
 
 RowPacker::RowPacker(const RowPattern &pattern) : groups(pattern.groups), coveredBytes(pattern.groups * groupBytes) {
   for (size_t number = 0; number < groups.size(); ++number) {
@@ -135,6 +167,21 @@ void RowPacker::unpack(const char *packed, uint32_t rows, char *out) const {
     PackingLoops<VectorShuffle>::unpackFast(std::span(groups), packed, rows, out);
   else
     PackingLoops<PlainShuffle>::unpack(groups, packed, rows, out);
+}
+
+void RowPacker::list(const char *packed, std::span<WorkItem> items, uint32_t run, const char *coming) const {
+  const auto ahead = std::bit_cast<ptrdiff_t>(coming) - std::bit_cast<ptrdiff_t>(packed);
+  if (vectorised)
+    PackingLoops<VectorShuffle>::listFast(this, packed, items, run, ahead);
+  else
+    PackingLoops<PlainShuffle>::list(this, packed, items, run, ahead);
+}
+
+size_t RowPacker::unpackListed(std::span<const RowPacker *const> packers, std::span<WorkItem> items, char *out,
+                               const char *limit) {
+  return packers[items.front().run]->vectorised
+             ? PackingLoops<VectorShuffle>::unpackListedFast(packers, items, out, limit)
+             : PackingLoops<PlainShuffle>::unpackListed(packers, items, out, limit);
 }
 
 } // namespace mloadc

@@ -1,98 +1,124 @@
 #include "runtime/spool/sorted_range.h"
 
 #include "runtime/spool/range_merge.h"
-#include "runtime/support/invariant.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
+#include <numeric>
+#include <utility>
 
 namespace mloadc {
+namespace {
+
+template <unsigned digitBits> void sortByDigits(std::vector<WorkItem> &items, std::vector<WorkItem> &spare) {
+  constexpr unsigned digits = 24 / digitBits;
+  const auto digitOf = [](uint32_t hash, unsigned digit) {
+    return hash >> digit * digitBits & ((1U << digitBits) - 1);
+  };
+  std::array<std::array<uint32_t, 1U << digitBits>, digits> starts{};
+  for (const WorkItem &item : items)
+    for (unsigned digit = 0, hash = item.hash; digit < digits; ++digit)
+      ++starts[digit][digitOf(hash, digit)];
+  spare.resize(items.size());
+  for (unsigned digit = 0; digit < digits; ++digit) {
+    std::exclusive_scan(starts[digit].begin(), starts[digit].end(), starts[digit].begin(), 0U);
+    WorkItem *const to = spare.data();
+    for (const WorkItem &item : items)
+      std::memcpy(&to[starts[digit][digitOf(item.hash, digit)]++], &item, sizeof item);
+    items.swap(spare);
+  }
+}
+
+} // namespace
 
 void RangeSorter::visit(const WorkTable &work, const WorkTable::Range &range, const SameKey &sameKey,
                         const Consumer &consume) {
   if (range.rows == 0)
     return;
   std::span<const WorkTable::Slice> rest = sortSome(work, range.slices);
-  if (rest.empty()) {
-    consume({sorted, sorted});
-    return;
-  }
+  if (rest.empty())
+    return unpackInBatches([&](std::span<const WorkItem> some) { consume({some, some}); });
   SortedRuns runs;
-  writeSortedRun(sorted, runs);
-  while (!rest.empty()) {
-    rest = sortSome(work, rest);
-    writeSortedRun(sorted, runs);
+  for (;; rest = sortSome(work, rest)) {
+    unpackInBatches([&](std::span<const WorkItem> some) { appendToSortedRun(some, runs); });
+    runs.endRun();
+    if (rest.empty())
+      break;
   }
   mergeSortedRuns(runs, memoryBytes / 8, sameKey, consume);
 }
 
 void RangeSorter::visit(std::span<const std::string_view> workRows, const Consumer &consume) {
-  unsorted.clear();
+  items.clear();
   for (const std::string_view rows : workRows)
     for (const char *at = rows.data(), *end = at + rows.size(); at < end; at += WorkRow(at).size())
-      unsorted.push_back({WorkRow(at).hash(), WorkItem::noRun, at});
+      items.push_back({WorkRow(at).hash(), WorkItem::noRun, at});
   sortByHash();
-  consume({sorted, sorted});
+  consume({items, items});
 }
 
 std::span<const WorkTable::Slice> RangeSorter::sortSome(const WorkTable &work,
                                                         std::span<const WorkTable::Slice> slices) {
   // Two items and a probe for each row; a quarter of the memory is left for merging.
-  constexpr uint64_t overheadPerRow = 3 * sizeof(WorkItem) + sizeof(uint32_t);
+  constexpr uint64_t overheadPerRow = 3 * sizeof(WorkItem);
   size_t count = 0;
-  uint64_t bytes = 0;
+  uint64_t bytesRead = 0;
   uint64_t rows = 0;
-  for (; count < slices.size(); ++count) {
+  for (unpackedBytes = 0; count < slices.size(); ++count) {
     const WorkTable::Slice &slice = slices[count];
-    if (count > 0 && bytes + slice.bytes + (rows + slice.rows) * overheadPerRow > memoryBytes / 4 * 3)
+    const uint64_t bytes = unpackedBytes + slice.bytes + bytesRead + work.bytesToRead(slice);
+    if (count > 0 && bytes + (rows + slice.rows) * overheadPerRow > memoryBytes / 4 * 3)
       break;
-    bytes += slice.bytes;
+    unpackedBytes += slice.bytes;
+    bytesRead += work.bytesToRead(slice);
     rows += slice.rows;
   }
-  loaded.resize(bytes);
-  unsorted.resize(rows);
-  char *at = loaded.data();
-  WorkItem *item = unsorted.data();
-  for (const WorkTable::Slice &slice : slices.first(count)) {
-    work.load(slice, at, packed);
-    for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size())
-      *item++ = {WorkRow(at).hash(), slice.run, at};
+  packed.resize(bytesRead);
+  items.resize(rows);
+  char *room = packed.data();
+  WorkItem *item = items.data();
+  const char *next = work.packedRows(slices.front(), room);
+  for (size_t index = 0; index < count; ++index) {
+    const WorkTable::Slice &slice = slices[index];
+    room += work.bytesToRead(slice);
+    const char *current = std::exchange(next, index + 1 < count ? work.packedRows(slices[index + 1], room) : next);
+    packers.resize(std::max<size_t>(packers.size(), slice.run + 1));
+    packers[slice.run] = &work.run(slice.run).packer;
+    packers[slice.run]->list(current, {item, slice.rows}, slice.run, next);
+    item += slice.rows;
   }
-  MLOADC_INVARIANT(item == unsorted.data() + rows && at == loaded.data() + bytes);
   sortByHash();
   return slices.subspan(count);
 }
 
-// Hashes are uniform, so one counting pass leaves about one item in a bucket. Every step is stable.
-void RangeSorter::sortByHash() {
-  constexpr unsigned bitsInRange = 24;
-  constexpr size_t longestInsertionSort = 16;
-  const unsigned bits = std::min<unsigned>(std::bit_width(unsorted.size()), 18);
-  const auto bucketOf = [bits](const WorkItem &item) {
-    return (item.hash >> (bitsInRange - bits)) & ((1U << bits) - 1);
-  };
-  const auto byHash = [](const WorkItem &left, const WorkItem &right) { return left.hash < right.hash; };
-
-  bucketStarts.assign(size_t{1} << bits, 0);
-  for (const WorkItem &item : unsorted)
-    ++bucketStarts[bucketOf(item)];
-  std::vector<std::pair<uint32_t, uint32_t>> crowded;
-  uint32_t total = 0;
-  for (uint32_t &start : bucketStarts) {
-    if (start > longestInsertionSort)
-      crowded.emplace_back(total, total + start);
-    total += std::exchange(start, total);
+// A batch stays in the processor's cache while it is used. Most of `unpacked` is touched only by a very common hash.
+void RangeSorter::unpackInBatches(FunctionRef<void(std::span<const WorkItem>)> take) {
+  constexpr size_t batchBytes = size_t{256} << 10;
+  unpacked.resize(unpackedBytes);
+  char *const start = unpacked.data();
+  for (std::span<WorkItem> rest = items; !rest.empty();) {
+    size_t count = RowPacker::unpackListed(packers, rest, start, start + std::min(batchBytes, unpackedBytes));
+    const WorkItem &last = rest[count - 1];
+    const size_t whole = std::ranges::upper_bound(rest, last.hash, {}, &WorkItem::hash) - rest.begin();
+    if (whole > count)
+      count += RowPacker::unpackListed(packers, rest.subspan(count, whole - count),
+                                       start + (last.bytes - start) + last.row().size(), start + unpackedBytes);
+    take(rest.first(count));
+    rest = rest.subspan(count);
   }
-  sorted.resize(unsorted.size());
-  for (const WorkItem &item : unsorted)
-    sorted[bucketStarts[bucketOf(item)]++] = item;
+}
 
-  for (const auto &[first, last] : crowded)
-    if (!std::is_sorted(sorted.begin() + first, sorted.begin() + last, byHash))
-      std::stable_sort(sorted.begin() + first, sorted.begin() + last, byHash);
-  for (size_t next = 1; next < sorted.size(); ++next)
-    for (size_t at = next; at > 0 && byHash(sorted[at], sorted[at - 1]); --at)
-      std::swap(sorted[at], sorted[at - 1]);
+// The hashes differ only in their low 24 bits. A radix sort is stable, and has no branch that depends on them.
+void RangeSorter::sortByHash() {
+  constexpr size_t longestInsertionSort = 24;
+  constexpr size_t leastForWideDigits = 2048;
+  if (items.size() >= leastForWideDigits)
+    return sortByDigits<12>(items, spare);
+  if (items.size() > longestInsertionSort)
+    return sortByDigits<8>(items, spare);
+  for (size_t next = 1; next < items.size(); ++next)
+    for (size_t at = next; at > 0 && items[at].hash < items[at - 1].hash; --at)
+      std::swap(items[at], items[at - 1]);
 }
 
 } // namespace mloadc

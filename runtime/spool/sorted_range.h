@@ -1,8 +1,8 @@
 // Puts the work rows of one hash range in the order in which they apply: by hash, and then as they were read.
 //
-// A range that fits its memory is sorted there, by pointers. A larger one is written as sorted runs, which
-// are then merged. Either way the rows come in batches that end between two hashes,
-// unless the rows of one hash are themselves more than a batch.
+// A range that fits its memory is sorted there, by pointers to its packed rows. A larger one is written as sorted runs,
+// which are then merged. Either way the rows come in batches that end between two hashes, unless the rows of one hash
+// are themselves more than a batch.
 #pragma once
 
 #include "runtime/spool/work_table.h"
@@ -40,13 +40,15 @@ private:
   /// Sorts as many of the slices as fit, and at least one. Gives the others.
   std::span<const WorkTable::Slice> sortSome(const WorkTable &work, std::span<const WorkTable::Slice> slices);
   void sortByHash();
+  void unpackInBatches(FunctionRef<void(std::span<const WorkItem>)> take);
 
   uint64_t memoryBytes;
   ByteBuffer packed;
-  ByteBuffer loaded;
-  std::vector<WorkItem> unsorted;
-  std::vector<WorkItem> sorted;
-  std::vector<uint32_t> bucketStarts;
+  ByteBuffer unpacked;
+  size_t unpackedBytes = 0;               ///< of all `items`
+  std::vector<const RowPacker *> packers; ///< by run
+  std::vector<WorkItem> items;
+  std::vector<WorkItem> spare;
 };
 
 } // namespace mloadc

@@ -31,6 +31,7 @@ struct RunHeader {
 
   uint32_t begin(unsigned range) const { return range == 0 ? sizeof(RunHeader) : slices[range - 1].end; }
   uint32_t size() const { return slices.back().end; }
+  bool isIntactAt(uint64_t place) const { return checksum == computeChecksum() && offset == place; }
   uint64_t computeChecksum() const {
     return digestOf({reinterpret_cast<const char *>(this) + sizeof checksum, sizeof(RunHeader) - sizeof checksum});
   }
@@ -67,7 +68,7 @@ void WorkTable::recover(uint64_t bytes) {
     throwIfInterrupted();
     RunHeader header;
     if (!file->read(fileBytes, {reinterpret_cast<char *>(&header), sizeof header},
-                    [&] { return header.checksum == header.computeChecksum() && header.offset == fileBytes; }))
+                    [&] { return header.isIntactAt(fileBytes); }))
       failDamaged();
     addRun(header, nullptr);
   }
@@ -84,17 +85,11 @@ void WorkTable::prepare(std::span<char> rows, WorkStream stream, bool keyed, Pre
     assignHashes(rows, keylessRuns++);
   RunHeader header{};
   header.stream = static_cast<uint32_t>(stream);
-  uint32_t shortest = UINT32_MAX;
-  for (const char *at = rows.data(), *end = at + rows.size(); at < end; at += WorkRow(at).size()) {
-    const WorkRow row(at);
+  header.pattern = RowPattern::of(rows, [&](const WorkRow &row) {
     RunHeader::Entry &slice = header.slices[hashRangeOf(row.hash())];
-    __builtin_prefetch(at + 2048);
-    __builtin_prefetch(at + 2112);
     slice.end += row.size();
     ++slice.rows;
-    shortest = std::min(shortest, row.size());
-  }
-  header.pattern = RowPattern::of(rows, shortest);
+  });
   const RowPacker packer(header.pattern);
   for (unsigned range = 0; range < hashRangeCount; ++range)
     header.slices[range].end += header.begin(range) - header.slices[range].rows * packer.saving();
@@ -196,15 +191,20 @@ uint64_t WorkTable::rowCount(WorkStream stream) const {
   return rows;
 }
 
-void WorkTable::load(const Slice &slice, char *out, ByteBuffer &scratch) const {
+const char *WorkTable::packedRows(const Slice &slice, char *room) const {
   const Run &source = runs[slice.run];
   if (source.retained)
-    return source.packer.unpack(source.retained + slice.offset, slice.rows, out);
-  scratch.resize(slice.bytes - slice.rows * source.packer.saving());
-  if (!file->read(source.offset + slice.offset, {scratch.data(), scratch.size()},
-                  [&] { return sliceChecksum(scratch.data(), scratch.size()) == slice.checksum; }))
+    return source.retained + slice.offset;
+  const size_t bytes = bytesToRead(slice);
+  if (!file->read(source.offset + slice.offset, {room, bytes},
+                  [&] { return sliceChecksum(room, bytes) == slice.checksum; }))
     failDamaged();
-  source.packer.unpack(scratch.data(), slice.rows, out);
+  return room;
+}
+
+void WorkTable::load(const Slice &slice, char *out, ByteBuffer &scratch) const {
+  scratch.resize(bytesToRead(slice));
+  runs[slice.run].packer.unpack(packedRows(slice, scratch.data()), slice.rows, out);
 }
 
 void WorkTable::forEachRow(WorkStream stream, FunctionRef<void(uint32_t, RowView)> visit) const {
@@ -218,6 +218,23 @@ void WorkTable::forEachRow(WorkStream stream, FunctionRef<void(uint32_t, RowView
       for (const char *end = at + slice.bytes; at < end; at += WorkRow(at).size())
         visit(slice.run, {at, WorkRow(at).size()});
     }
+}
+
+bool holdsIntactRuns(uint64_t bytes, FunctionRef<bool(uint64_t, std::span<char>)> read) {
+  ByteBuffer run;
+  RunHeader header;
+  for (uint64_t offset = 0; offset < bytes; offset += header.size()) {
+    throwIfInterrupted();
+    if (!read(offset, {reinterpret_cast<char *>(&header), sizeof header}) || !header.isIntactAt(offset))
+      return false;
+    run.resize(header.size());
+    if (!read(offset, {run.data(), run.size()}))
+      return false;
+    checksumSlices(header, run.data());
+    if (!header.isIntactAt(offset))
+      return false;
+  }
+  return true;
 }
 
 void WorkTable::failDamaged() const {

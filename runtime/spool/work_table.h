@@ -92,6 +92,12 @@ public:
   uint64_t rowCount(WorkStream stream, unsigned range) const;
   uint64_t rowCount(WorkStream stream) const;
   uint64_t size() const { return fileBytes; }
+  /// The room that `packedRows` needs.
+  size_t bytesToRead(const Slice &slice) const {
+    return runs[slice.run].retained ? 0 : slice.bytes - slice.rows * runs[slice.run].packer.saving();
+  }
+  /// Where a slice's packed rows are, after reading them into `room` if need be.
+  const char *packedRows(const Slice &slice, char *room) const;
   /// Unpacks a slice's rows into `out`, which needs `bufferSlack`.
   void load(const Slice &slice, char *out, ByteBuffer &scratch) const;
   /// Visits every row of a stream, in no particular order. A row lasts for its call.
@@ -111,5 +117,9 @@ private:
   std::atomic<uint64_t> keylessRuns;
   std::atomic<double> excessOfFullestRange = 0;
 };
+
+/// Whether the first `bytes` of one copy of a work table are runs that match their checksums. `read` is false if the
+/// file ends too soon.
+bool holdsIntactRuns(uint64_t bytes, FunctionRef<bool(uint64_t offset, std::span<char> out)> read);
 
 } // namespace mloadc

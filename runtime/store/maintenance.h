@@ -1,6 +1,9 @@
 // What an operator does to an embedded store. Each function throws a JobError if there is no store at `location`.
 #pragma once
 
+#include "runtime/catalog/table.h"
+
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +21,8 @@ MaintenanceReport takeAmpDown(const std::string &location, unsigned amp);
 MaintenanceReport bringAmpUp(const std::string &location, unsigned amp);
 
 /// Reads every copy of every block. `repair` restores what has another copy, and builds faulty indexes again.
-MaintenanceReport verifyStore(const std::string &location, bool repair);
+/// With `durableWorkBytes`, it also reads so much of each copy of each work table.
+MaintenanceReport verifyStore(const std::string &location, bool repair,
+                              const std::function<uint64_t(const TableName &)> &durableWorkBytes = {});
 
 } // namespace mloadc

@@ -45,6 +45,11 @@ struct Probe {
   const char *row;
 };
 
+struct HashedRow {
+  uint32_t hash;
+  RowView row;
+};
+
 struct ChangeUnit;
 class LiveTable;
 
@@ -71,6 +76,12 @@ public:
   /// The new row has the same primary index.
   virtual void replace(RowHandle handle, RowView row) = 0;
   virtual void insert(uint32_t hash, RowView row) = 0;
+  /// The same for many, but it may borrow the rows until `returnBorrowedRows`. They have `bufferSlack`.
+  virtual void insertBorrowing(std::span<const HashedRow> rows) {
+    for (const HashedRow &each : rows)
+      insert(each.hash, each.row);
+  }
+  virtual void returnBorrowedRows() {}
 
   /// Instead of the calls above: shows `columns` of every row in the range to `test`.
   virtual void purge(std::span<const uint16_t> columns, PurgeTest &test) = 0;
@@ -140,6 +151,7 @@ struct ServerFilter {
 };
 
 struct ScanRequest {
+  /// If the reader `isInHashRanges`, the last may be the number after the table's last column, for the row's hash.
   std::vector<uint16_t> columns;
   std::optional<Lookup> lookup;
   /// Which of `parts` disjoint shares of the table to read, so that threads can read it together.

@@ -34,7 +34,7 @@ std::optional<CompiledStatement> StatementCompiler::compile(const ast::Delete &e
 bool StatementCompiler::addUpdates(const std::vector<ColumnValue> &values) {
   const RowLowering lowering(context, nodes, *target);
   std::vector<ir::Cell> cells;
-  for (const relation::Slot slot : oldRow)
+  for (const relation::Slot slot : std::span(oldRow).first(target->table.columns.size()))
     cells.push_back({.value = relations.read(slot), .stage = ir::Stage::Application});
   for (const ColumnValue &value : values)
     cells[value.column] = lowering.cellOf(value);
@@ -53,15 +53,14 @@ void StatementCompiler::addDeletions() {
   keepOtherRows();
 }
 
-/// The last flow is that of the rows that change.
+/// The last flow is that of the rows that change. See `flowsIn` for a table without a primary index.
 void StatementCompiler::keepOtherRows() {
+  plan.flows.back().oldRow = oldRow;
   plan.dropsOldRows = target->table.primaryIndex.columns.empty();
   if (plan.dropsOldRows)
     plan.flows.push_back({.rows = relations.match({relation::JoinKind::Anti, oldRows, scope.product}),
-                          .newRow = oldRow,
+                          .newRow = {oldRow.begin(), oldRow.end() - 1},
                           .counted = false});
-  else
-    plan.flows.back().oldRow = oldRow;
 }
 
 std::optional<CompiledStatement> StatementCompiler::compile(const ast::Merge &merge) {
@@ -212,7 +211,11 @@ bool StatementCompiler::openTarget(const ast::ObjectName &name, const ast::Name 
 }
 
 bool StatementCompiler::addTargetColumns(const std::string &alias, SourceRange range) {
-  oldRows = relations.scan(target->table);
+  // A row without a primary index does not tell its hash, so that is read as a further column.
+  Table scanned = target->table;
+  if (scanned.primaryIndex.columns.empty())
+    scanned.columns.push_back({.type = Type::of(TypeKind::BigInt)});
+  oldRows = relations.scan(scanned);
   oldRow.assign(relations.makes(oldRows).begin(), relations.makes(oldRows).end());
   const auto overSlots = [&](ir::NodeId value) {
     const ir::NodeId read = nodes.substitute(value, [&](ir::NodeId id) {

@@ -16,12 +16,7 @@ constexpr uint64_t sampledInputBytes = 4 << 20;
 constexpr size_t sampledPurgeRows = 16384;
 
 /// Counts work rows, and keeps none.
-uint32_t packingSaving(std::span<const char> workRows) {
-  size_t shortest = workRows.size();
-  for (size_t at = 0; at < workRows.size(); at += WorkRow(&workRows[at]).size())
-    shortest = std::min<size_t>(shortest, WorkRow(&workRows[at]).size());
-  return RowPacker(RowPattern::of(workRows, shortest)).saving();
-}
+uint32_t packingSaving(std::span<const char> workRows) { return RowPacker(RowPattern::of(workRows)).saving(); }
 
 class SamplingThread final : public KernelThread {
 public:

@@ -140,7 +140,8 @@ MaintenanceReport bringAmpUp(const std::string &location, unsigned amp) {
   return report;
 }
 
-MaintenanceReport verifyStore(const std::string &location, bool repair) {
+MaintenanceReport verifyStore(const std::string &location, bool repair,
+                              const std::function<uint64_t(const TableName &)> &durableWorkBytes) {
   using namespace embedded;
   MaintenanceReport report;
   const auto folder = repair ? openAndRestoreDictionary(location, report) : openAndCheckDictionary(location);
@@ -152,6 +153,8 @@ MaintenanceReport verifyStore(const std::string &location, bool repair) {
   uint64_t tables = 0;
   forEachTable(*folder, [&](const Table &table) {
     verifyTable(*folder, table.name, repair, report);
+    if (table.role == TableRole::Work && durableWorkBytes)
+      verifyWorkFile(*folder, table.name, durableWorkBytes, repair, report);
     ++tables;
   });
   if (repair)

@@ -24,14 +24,12 @@ struct RandomRun {
       appendWorkRow(rows, hash, 1, image);
       byRange[hashRangeOf(hash)].append(rows.data() + start, rows.size() - start);
       ++counts[hashRangeOf(hash)];
-      shortest = std::min(shortest, rows.size() - start);
     }
   }
 
   ByteBuffer rows;
   std::array<std::string, 3> byRange;
   std::array<uint32_t, 3> counts{};
-  size_t shortest = SIZE_MAX;
 };
 
 TEST(RowPacker, GivesBackEachRangesRowsInOrder) {
@@ -39,7 +37,7 @@ TEST(RowPacker, GivesBackEachRangesRowsInOrder) {
   for (unsigned seed = 0; seed < 140; ++seed) {
     const RandomRun run(seed);
     const std::span<const char> rows(run.rows.data(), run.rows.size());
-    RowPacker packer(RowPattern::of(rows, run.shortest));
+    RowPacker packer(RowPattern::of(rows));
     if (seed % 2 == 1)
       packer.avoidVectorInstructions();
     ByteBuffer packed(rows.size());

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
+#include <set>
 
 namespace mloadc::embedded {
 namespace {
@@ -62,30 +64,105 @@ std::string spelled(const Value &value, Storage storage) {
   return std::to_string(value.low) + (storage == Storage::Int128 ? " " + std::to_string(value.high) : "");
 }
 
+/// Reads the rows all at once, and one by one in no order.
+void expectToHold(const ByteBuffer &bytes, const ColumnValues &values, Storage storage) {
+  ColumnReader reader;
+  reader.open(viewOf(bytes), values.rows);
+  ColumnValues decoded;
+  decoded.reset(values.rows + 3);
+  reader.decode(storage, decoded, 3, values.rows);
+  ByteBuffer text(reader.textBytes());
+  for (size_t step = 0; step < values.rows; ++step) {
+    const size_t row = step * 1009 % values.rows;
+    const std::string expected = spelled(values.vector(storage).at(row), storage);
+    Value single = storage == Storage::Text ? Value::ofText({text.data(), reader.copyTextAt(row, text.data())})
+                                            : Value{reader.lowAt(row), reader.highAt(row)};
+    single.null = reader.isNull(row);
+    ASSERT_EQ(spelled(single, storage), expected);
+    ASSERT_EQ(spelled(decoded.vector(storage).at(row + 3), storage), expected);
+  }
+}
+
 TEST(ColumnCodec, KeepsRandomColumns) {
   std::mt19937_64 random(2);
   ByteBuffer letters(4096);
-  std::generate_n(letters.data(), letters.size(), [&] { return random() % 20 == 0 ? '\0' : 'a'; });
+  std::generate_n(letters.data(), letters.size(), [&] {
+    return random() % 20 == 0 ? '\0' : random() % 6 == 0 ? ' ' : 'a';
+  });
   ColumnEncoder encoder;
-  ColumnReader reader;
+  std::set<char> encodings;
   for (int round = 0; round < 400; ++round) {
+    SCOPED_TRACE(round);
     const Storage storage = std::array{Storage::Int64, Storage::Int128, Storage::Text, Storage::Text}[round % 4];
     const ColumnValues values = randomColumn(random, storage, letters);
     ByteBuffer bytes;
     encoder.encode(values, storage, bytes);
-    reader.open(viewOf(bytes), values.rows);
-    ColumnValues decoded;
-    decoded.reset(values.rows + 3);
-    reader.decode(storage, decoded, 3, values.rows);
-    for (size_t row = 0; row < values.rows; ++row) {
-      const std::string expected = spelled(values.vector(storage).at(row), storage);
-      Value single =
-          storage == Storage::Text ? Value::ofText(reader.textAt(row)) : Value{reader.lowAt(row), reader.highAt(row)};
-      single.null = reader.isNull(row);
-      ASSERT_EQ(spelled(single, storage), expected) << "round " << round;
-      ASSERT_EQ(spelled(decoded.vector(storage).at(row + 3), storage), expected) << "round " << round;
-    }
+    expectToHold(bytes, values, storage);
+    encodings.insert(bytes.data()[0]);
   }
+  EXPECT_EQ(encodings, (std::set<char>{1, 2, 4, 5, 6, 7}));
+}
+
+/// Each row is one of `words`, or up to `most` of them.
+ColumnValues phrases(std::mt19937_64 &random, std::span<const std::string_view> words, size_t most, size_t rows,
+                     Scratch &room) {
+  ColumnValues values;
+  values.reset(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    std::string text(words[random() % words.size()]);
+    for (size_t more = random() % most; more > 0; --more)
+      (text += ' ') += words[random() % words.size()];
+    const bool null = random() % 50 == 0;
+    const Value value = Value::ofText(room.keep(null ? "" : text));
+    values.low[row] = value.low;
+    values.high[row] = value.high;
+    if (null)
+      values.markNulls()[row] = 1;
+  }
+  return values;
+}
+
+constexpr std::string_view someWords[] = {
+    "",         "a", "eightbyt", "ninebytes", "Ninebytes", "twenty-five-bytes-in-all1", "twenty-five-bytez-in-all1",
+    "withdrawn"};
+
+TEST(ColumnCodec, KeepsCodedRowsThroughARewriteAndForgetsTheRest) {
+  std::mt19937_64 random(3);
+  for (const size_t most : {1, 12}) {
+    Scratch room;
+    const ColumnValues all = phrases(random, someWords, most, 900, room);
+    std::vector<uint32_t> positions(800);
+    std::iota(positions.begin(), positions.end(), 0);
+    ColumnValues older, kept;
+    older.gather(all, Storage::Text, positions);
+    ColumnEncoder encoder;
+    ByteBuffer before, after;
+    encoder.encode(older, Storage::Text, before);
+    ColumnReader stored;
+    stored.open(viewOf(before), older.rows);
+    ASSERT_EQ(before.data()[0], most == 1 ? 4 : 7);
+
+    positions.clear();
+    size_t textBytes = 0;
+    for (uint32_t row = 0; row < all.rows; ++row)
+      if (const std::string_view text = all.vector(Storage::Text).at(row).text(); text.find("withdrawn") == text.npos) {
+        positions.push_back(row);
+        textBytes += text.size();
+      }
+    std::ranges::shuffle(positions, random);
+    EXPECT_EQ(encoder.encodeOnto(stored, older.rows, all, positions, after), textBytes);
+    kept.gather(all, Storage::Text, positions);
+    expectToHold(after, kept, Storage::Text);
+    EXPECT_EQ(viewOf(after).find("withdrawn"), std::string_view::npos);
+  }
+}
+
+TEST(ColumnCodec, CodesNoWordsForAnOlderStore) {
+  std::mt19937_64 random(4);
+  Scratch room;
+  ByteBuffer bytes;
+  ColumnEncoder(false).encode(phrases(random, someWords, 12, 900, room), Storage::Text, bytes);
+  EXPECT_EQ(bytes.data()[0], 5);
 }
 
 TEST(ColumnCodec, RefusesAnUnknownEncoding) {

@@ -5,89 +5,105 @@
 namespace mloadc::embedded {
 namespace {
 
-template <typename Slot> void loadSlots(const char *first, std::span<const uint32_t> offsets, int64_t *out) {
+template <typename Slot> void loadSlots(std::span<const char *const> rows, size_t offset, int64_t *out) {
 #pragma GCC unroll 4
-  for (const uint32_t offset : offsets)
-    *out++ = loadAs<Slot>(first + offset); // NOLINT(bugprone-signed-char-misuse): a BYTEINT is signed
+  for (const char *row : rows)
+    *out++ = loadAs<Slot>(row + offset); // NOLINT(bugprone-signed-char-misuse): a BYTEINT is signed
 }
 
 template <typename End>
-void loadTexts(const char *rows, std::span<const uint32_t> offsets, const RowLayout &layout, size_t column,
-               int64_t *addresses, int64_t *lengths) {
+void loadTexts(std::span<const char *const> rows, const RowLayout &layout, size_t column, int64_t *addresses,
+               int64_t *lengths) {
   const RowLayout::Slot slot = layout.slots()[column];
-  const char *text = rows + layout.fixedBytes();
-  for (const uint32_t offset : offsets) {
-    const char *end = rows + offset + slot.offset;
-    const uint32_t start = slot.firstText ? 0 : loadAs<End>(end - sizeof(End));
-    *lengths++ = loadAs<End>(end) - start;
-    *addresses++ = std::bit_cast<int64_t>(text + offset + start);
+  const size_t textOffset = layout.fixedBytes();
+  const size_t startMask = slot.firstText ? 0 : SIZE_MAX;
+#pragma GCC unroll 2
+  for (const char *row : rows) {
+    const char *end = row + slot.offset;
+    const size_t start = loadAs<End>(end - sizeof(End)) & startMask;
+    *lengths++ = static_cast<int64_t>(loadAs<End>(end) - start);
+    *addresses++ = std::bit_cast<int64_t>(row + textOffset + start);
   }
 }
 
 } // namespace
 
+void PendingRows::copyBorrowed(const RowLayout &layout) {
+  for (const char *&row : std::span(rows).subspan(settledRows))
+    row = copies.keep({row, layout.sizeOf(row)}).data();
+  settledRows = rows.size();
+}
+
 void PendingRows::clear() {
-  buffer.clear();
-  offsets.clear();
+  copies.reset();
+  rows.clear();
   rowHashes.clear();
+  settledRows = rowBytes = 0;
 }
 
 void PendingRows::surveyNulls(const RowLayout &layout) {
   nullBits.resize((layout.slots().size() + 63) / 64 * sizeof(uint64_t));
   for (size_t at = 0; at < nullBits.size(); at += sizeof(uint64_t)) {
     uint64_t bits = 0;
-    for (const uint32_t offset : offsets)
-      bits |= loadAs<uint64_t>(buffer.data() + offset + at);
+    for (const char *row : rows)
+      bits |= loadAs<uint64_t>(row + at);
     storeAs(nullBits.data() + at, bits);
   }
 }
 
 void PendingRows::transpose(const RowLayout &layout, size_t column, ColumnValues &out, size_t first) const {
-  if (offsets.empty())
+  if (rows.empty())
     return;
   if (RowLayout::isNull(nullBits.data(), column)) {
     uint8_t *nulls = out.markNulls() + first;
-    for (const uint32_t offset : offsets)
-      *nulls++ = RowLayout::isNull(buffer.data() + offset, column);
+    for (const char *row : rows)
+      *nulls++ = RowLayout::isNull(row, column);
   }
-  const char *slots = buffer.data() + layout.slots()[column].offset;
+  const size_t offset = layout.slots()[column].offset;
   int64_t *low = out.low.data() + first;
   int64_t *high = out.high.data() + first;
   switch (layout.slots()[column].storage) {
   case Storage::Int8:
-    return loadSlots<int8_t>(slots, offsets, low);
+    return loadSlots<int8_t>(rows, offset, low);
   case Storage::Int16:
-    return loadSlots<int16_t>(slots, offsets, low);
+    return loadSlots<int16_t>(rows, offset, low);
   case Storage::Int32:
-    return loadSlots<int32_t>(slots, offsets, low);
+    return loadSlots<int32_t>(rows, offset, low);
   case Storage::Int128:
-    loadSlots<int64_t>(slots + sizeof(int64_t), offsets, high);
+    loadSlots<int64_t>(rows, offset + sizeof(int64_t), high);
     [[fallthrough]];
   case Storage::Int64:
   case Storage::Float64:
-    return loadSlots<int64_t>(slots, offsets, low);
+    return loadSlots<int64_t>(rows, offset, low);
   case Storage::Text:
     const auto load = layout.endWidth() == 1   ? loadTexts<uint8_t>
                       : layout.endWidth() == 2 ? loadTexts<uint16_t>
                                                : loadTexts<uint32_t>;
-    return load(buffer.data(), offsets, layout, column, low, high);
+    return load(rows, layout, column, low, high);
   }
 }
 
-const ColumnValues &BlockComposer::collect(const BlockPlan &plan, size_t column, EntryReader &stored,
-                                           const PendingRows &pending) {
+/// Gives the bytes of text in it.
+size_t BlockComposer::putColumn(const BlockPlan &plan, size_t column, EntryReader &stored, const PendingRows &pending) {
+  const Storage storage = shape.storage(column);
   if (plan.positions.empty()) {
     chosen.reset(pending.count());
     pending.transpose(shape.layout, column, chosen, 0);
-    return chosen;
+    return encoder.encode(chosen, storage, builder.out());
   }
   candidates.reset(stored.rows() + pending.count());
-  if (plan.usesBase)
-    stored.decodeBase(column, candidates);
   stored.decodePatch(column, candidates);
   pending.transpose(shape.layout, column, candidates, stored.rows());
-  chosen.gather(candidates, shape.storage(column), plan.positions);
-  return chosen;
+  if (plan.usesBase && stored.baseColumn(column).isCoded()) {
+    const ColumnReader &base = stored.baseColumn(column);
+    base.decodeNulls(candidates, 0, stored.baseRows());
+    if (const auto bytes = encoder.encodeOnto(base, stored.baseRows(), candidates, plan.positions, builder.out()))
+      return *bytes;
+  }
+  if (plan.usesBase)
+    stored.decodeBase(column, candidates);
+  chosen.gather(candidates, storage, plan.positions);
+  return encoder.encode(chosen, storage, builder.out());
 }
 
 void BlockComposer::putDeleted(std::span<const uint8_t> flags) {
@@ -114,7 +130,7 @@ std::string_view BlockComposer::compose(const BlockPlan &plan, EntryReader &stor
     builder.endSection(hashSection);
     pending.surveyNulls(shape.layout);
     for (const uint16_t column : shape.storedOrder) {
-      composedRowBytes += encoder.encode(collect(plan, column, stored, pending), shape.storage(column), builder.out());
+      composedRowBytes += putColumn(plan, column, stored, pending);
       builder.endSection(shape.numbers[column]);
     }
   }

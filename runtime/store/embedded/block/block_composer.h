@@ -7,15 +7,18 @@ namespace mloadc::embedded {
 /// New rows that wait to be written, in hash order.
 class PendingRows {
 public:
-  void add(uint32_t hash, RowView row) {
+  void add(uint32_t hash, RowView row) { borrow(hash, copies.keep(row)); }
+  /// The row needs `bufferSlack`, and must stay until `clear` or `copyBorrowed`.
+  void borrow(uint32_t hash, RowView row) {
     rowHashes.push_back(hash);
-    offsets.push_back(buffer.size());
-    buffer.append(row.data(), row.size());
+    rows.push_back(row.data());
+    rowBytes += row.size();
   }
+  void copyBorrowed(const RowLayout &layout);
   void clear();
 
-  size_t count() const { return offsets.size(); }
-  size_t bytes() const { return buffer.size(); }
+  size_t count() const { return rows.size(); }
+  size_t bytes() const { return rowBytes; }
   std::span<const uint32_t> hashes() const { return rowHashes; }
 
   /// Notes which columns have a NULL, for `transpose`.
@@ -24,8 +27,10 @@ public:
   void transpose(const RowLayout &layout, size_t column, ColumnValues &out, size_t first) const;
 
 private:
-  ByteBuffer buffer;
-  std::vector<uint32_t> offsets;
+  Scratch copies;
+  std::vector<const char *> rows;
+  size_t settledRows = 0; ///< none before these is borrowed
+  size_t rowBytes = 0;
   std::vector<uint32_t> rowHashes;
   std::string nullBits;
 };
@@ -41,7 +46,7 @@ struct BlockPlan {
 /// Builds blocks a column at a time, so that stored rows are never put together as rows.
 class BlockComposer {
 public:
-  explicit BlockComposer(const Shape &shape) : shape(shape) {}
+  BlockComposer(const Shape &shape, bool mayCodeWords) : shape(shape), encoder(mayCodeWords) {}
 
   /// The block lasts until the next call.
   std::string_view compose(const BlockPlan &plan, EntryReader &stored, PendingRows &pending);
@@ -49,7 +54,7 @@ public:
   uint32_t rowBytes() const { return composedRowBytes; }
 
 private:
-  const ColumnValues &collect(const BlockPlan &plan, size_t column, EntryReader &stored, const PendingRows &pending);
+  size_t putColumn(const BlockPlan &plan, size_t column, EntryReader &stored, const PendingRows &pending);
   void putDeleted(std::span<const uint8_t> flags);
 
   const Shape &shape;

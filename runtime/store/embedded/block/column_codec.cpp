@@ -6,7 +6,6 @@
 #include <lz4.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <numeric>
 
@@ -14,160 +13,94 @@ namespace mloadc::embedded {
 namespace {
 
 /// Stored: add at the end.
-enum class Encoding : uint8_t { Packed = 1, Wide, Deltas, Dictionary, Lz4Text, PlainText };
+enum class Encoding : uint8_t { Packed = 1, Wide, Deltas, Dictionary, Lz4Text, PlainText, Words };
 
-constexpr size_t mostDistinctTexts = 255;
-constexpr unsigned textSlotBits = 11;
-constexpr size_t keyedTextBytes = 24;
-// A column with nearly as many values as rows among its first few is not worth a dictionary.
-constexpr size_t sampledTexts = 64;
-constexpr size_t mostDistinctInSample = 56;
 constexpr size_t leastCompressedBytes = 256;
-
-/// By a text's length: which bits of the words of its key count.
-constexpr auto keyMasks = [] {
-  const auto lowBytes = [](size_t bytes) { return bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << bytes * 8) - 1; };
-  std::array<std::array<uint64_t, 3>, keyedTextBytes + 1> masks{};
-  for (size_t length = 0; length < masks.size(); ++length)
-    masks[length] = {lowBytes(length), lowBytes(length > 8 ? length - 8 : 0), lowBytes(length > 16 ? 8 : 0)};
-  return masks;
-}();
-
-const char *textAt(const ColumnValues &values, size_t row) { return std::bit_cast<const char *>(values.low[row]); }
-
-template <typename T> void gatherInto(T *to, const T *from, std::span<const uint32_t> positions) {
-#pragma GCC unroll 4
-  for (const uint32_t position : positions)
-    *to++ = from[position];
-}
+// LZ4 may do better than this, if whole phrases repeat.
+constexpr size_t leastGainOfWords = 4;
 
 } // namespace
 
-void ColumnValues::reset(size_t count) {
-  if (count > low.size()) {
-    low.resize(count);
-    high.resize(count);
-    nulls.resize(count);
+/// With the encoding, which the caller may yet replace. No flags mean no NULL.
+void ColumnEncoder::putNulls(std::span<const uint8_t> flags, ByteBuffer &out) {
+  const bool anyNull = !flags.empty() && std::memchr(flags.data(), 1, flags.size());
+  putField(out, Encoding::Packed);
+  putField<uint8_t>(out, anyNull);
+  if (anyNull) {
+    numbers.assign(flags.begin(), flags.end());
+    packInts(numbers, out);
   }
-  rows = count;
-  anyNull = false;
-}
-
-uint8_t *ColumnValues::markNulls() {
-  if (!anyNull)
-    std::fill_n(nulls.begin(), rows, 0);
-  anyNull = true;
-  return nulls.data();
-}
-
-void ColumnValues::gather(const ColumnValues &from, Storage storage, std::span<const uint32_t> positions) {
-  reset(positions.size());
-  gatherInto(low.data(), from.low.data(), positions);
-  if (hasHighWord(storage))
-    gatherInto(high.data(), from.high.data(), positions);
-  anyNull = from.anyNull;
-  if (anyNull)
-    gatherInto(nulls.data(), from.nulls.data(), positions);
-}
-
-ColumnVector ColumnValues::vector(Storage storage) const {
-  return {low.data(), hasHighWord(storage) ? high.data() : nullptr, anyNull ? nulls.data() : nullptr};
 }
 
 size_t ColumnEncoder::encode(const ColumnValues &values, Storage storage, ByteBuffer &out) {
   const size_t start = out.size();
-  const std::span<const int64_t> high(values.high.data(), values.rows);
-  const bool anyNull = values.anyNull && std::memchr(values.nulls.data(), 1, values.rows);
-  putField(out, storage == Storage::Int128 ? Encoding::Wide : Encoding::Packed);
-  putField<uint8_t>(out, anyNull);
-  if (anyNull) {
-    numbers.assign(values.nulls.data(), values.nulls.data() + values.rows);
-    packInts(numbers, out);
-  }
+  putNulls({values.nulls.data(), values.anyNull ? values.rows : 0}, out);
   if (storage != Storage::Text) {
     packInts({values.low.data(), values.rows}, out);
-    if (storage == Storage::Int128)
-      packInts(high, out);
+    if (storage == Storage::Int128) {
+      packInts({values.high.data(), values.rows}, out);
+      storeAs(out.data() + start, Encoding::Wide);
+    }
     return 0;
   }
-  const size_t bytes = std::accumulate(high.begin(), high.end(), int64_t{0});
-  Encoding encoding = Encoding::Dictionary;
-  if (findDistinctTexts(values)) {
-    putDictionary(values, out);
-  } else {
-    encoding = bytes < leastCompressedBytes ? Encoding::PlainText : Encoding::Lz4Text;
-    putText(values, bytes, out);
+  for (const bool inWords : {false, true}) {
+    coded.start(inWords);
+    if ((!inWords || mayCodeWords) && coded.append(values, 0))
+      if (const std::optional<size_t> bytes = putCoded(start, out))
+        return *bytes;
   }
-  storeAs(out.data() + start, encoding);
+  return putText(values, start, out);
+}
+
+std::optional<size_t> ColumnEncoder::encodeOnto(const ColumnReader &stored, size_t storedRows,
+                                                const ColumnValues &values, std::span<const uint32_t> positions,
+                                                ByteBuffer &out) {
+  coded.start(stored, storedRows);
+  if (!coded.append(values, storedRows))
+    return std::nullopt;
+  coded.select(positions);
+  nulls.resize(values.anyNull ? positions.size() : 0);
+  if (values.anyNull)
+    gatherInto(nulls.data(), values.nulls.data(), positions);
+  const size_t start = out.size();
+  putNulls(nulls, out);
+  const std::optional<size_t> bytes = putCoded(start, out);
+  if (!bytes)
+    out.resize(start);
   return bytes;
 }
 
-// Free of branches, since the lengths of texts follow no pattern.
-inline ColumnEncoder::TextKey ColumnEncoder::keyOf(const char *text, size_t length) {
-  const auto &masks = keyMasks[std::min(length, keyedTextBytes)];
-  return {loadAs<uint64_t>(text) & masks[0], loadAs<uint64_t>(text + 8) & masks[1],
-          loadAs<uint64_t>(text + length - 8) & masks[2], length};
-}
-
-/// Leaves each row's code in `numbers`.
-bool ColumnEncoder::findDistinctTexts(const ColumnValues &values) {
-  std::array<uint8_t, size_t{1} << textSlotBits> slots{}; // a code + 1
-  const size_t limit = std::min(mostDistinctTexts, values.rows / 2);
-  numbers.resize(values.rows);
-  std::array<TextKey, mostDistinctTexts> distinctKeys;
-  distinctRows.clear();
-  const std::span<const int64_t> addresses(values.low.data(), values.rows);
-  const int64_t *const lengths = values.high.data();
-  int64_t *const codes = numbers.data();
-  for (size_t row = 0; row < addresses.size(); ++row) {
-    const auto *text = std::bit_cast<const char *>(addresses[row]);
-    const TextKey key = keyOf(text, lengths[row]);
-    const auto holdsText = [&](size_t code) {
-      return distinctKeys[code] == key &&
-             (key.length <= keyedTextBytes || std::memcmp(text, textAt(values, distinctRows[code]), key.length) == 0);
-    };
-    const uint64_t mixed = key.first ^ std::rotl(key.second, 21) ^ std::rotl(key.last, 43);
-    size_t slot = (mixed + key.length) * 0x9e3779b97f4a7c15 >> (64 - textSlotBits);
-    while (slots[slot] != 0 && !holdsText(slots[slot] - 1))
-      slot = (slot + 1) % slots.size();
-    if (slots[slot] == 0) {
-      if (distinctRows.size() == limit || (row < sampledTexts && distinctRows.size() == mostDistinctInSample))
-        return false;
-      distinctKeys[distinctRows.size()] = key;
-      distinctRows.push_back(row);
-      slots[slot] = distinctRows.size();
-    }
-    codes[row] = slots[slot] - 1;
+/// `start` is that of the section. It appends nothing if that would be too much.
+std::optional<size_t> ColumnEncoder::putCoded(size_t start, ByteBuffer &out) {
+  const size_t before = out.size();
+  const size_t bytes = coded.write(out);
+  if (coded.isInWords() && (out.size() - before) * leastGainOfWords > bytes) {
+    out.resize(before);
+    return std::nullopt;
   }
-  return true;
+  storeAs(out.data() + start, coded.isInWords() ? Encoding::Words : Encoding::Dictionary);
+  return bytes;
 }
 
-void ColumnEncoder::putDictionary(const ColumnValues &values, ByteBuffer &out) {
-  packInts(numbers, out);
-  putField<uint32_t>(out, distinctRows.size());
-  numbers.clear();
-  for (const uint32_t row : distinctRows)
-    numbers.push_back(values.high[row]);
-  packInts(numbers, out);
-  for (const uint32_t row : distinctRows)
-    out.append(textAt(values, row), values.high[row]);
-}
-
-void ColumnEncoder::putText(const ColumnValues &values, size_t bytes, ByteBuffer &out) {
-  packInts({values.high.data(), values.rows}, out);
+size_t ColumnEncoder::putText(const ColumnValues &values, size_t start, ByteBuffer &out) {
+  const std::span lengths(values.high.data(), values.rows);
+  const size_t bytes = std::accumulate(lengths.begin(), lengths.end(), int64_t{0});
   const bool plain = bytes < leastCompressedBytes;
+  storeAs(out.data() + start, plain ? Encoding::PlainText : Encoding::Lz4Text);
+  packInts(lengths, out);
   joined.resize(bytes);
   char *to = joined.data();
   for (size_t row = 0; row < values.rows; ++row)
-    to = copyText(std::string_view(textAt(values, row), values.high[row]), to);
+    to = copyText(Value{values.low[row], lengths[row]}.text(), to);
   if (plain)
-    return out.append(joined.data(), bytes);
+    return out.append(joined.data(), bytes), bytes;
   const int room = LZ4_compressBound(static_cast<int>(bytes));
   char *field = out.extend(sizeof(uint32_t) + room);
   const int size = LZ4_compress_default(joined.data(), field + sizeof(uint32_t), static_cast<int>(bytes), room);
   MLOADC_INVARIANT(size > 0);
   storeAs<uint32_t>(field, size);
   out.resize(out.size() - room + size);
+  return bytes;
 }
 
 void ColumnEncoder::encodeHashes(std::span<const uint32_t> ascending, ByteBuffer &out) {
@@ -186,6 +119,7 @@ void decodeHashes(std::string_view bytes, std::span<uint32_t> out) {
     throw Damage("its row hashes have an unknown encoding");
   uint32_t hash = out[0] = in.field<uint32_t>();
   const PackedInts deltas(in, out.size() - 1);
+#pragma GCC unroll 4
   for (size_t row = 1; row < out.size(); ++row)
     out[row] = hash += deltas.at(row - 1);
 }
@@ -218,6 +152,16 @@ void ColumnReader::open(std::string_view bytes, size_t rows) {
     readLengths(in, kind == Kind::Coded ? in.field<uint32_t>() : rows);
     text = in.take(starts.back()).data();
     return;
+  case Encoding::Words:
+    kind = Kind::Words;
+    wordedBytes = in.field<uint32_t>();
+    high = PackedInts(in, rows);
+    wordCount = in.field<uint32_t>();
+    low = PackedInts(in, wordCount);
+    readLengths(in, in.field<uint32_t>());
+    text = in.take(starts.back()).data();
+    cursorRow = cursorWord = 0;
+    return;
   case Encoding::Lz4Text: {
     kind = Kind::Texts;
     readLengths(in, rows);
@@ -249,13 +193,57 @@ void ColumnReader::openConstant(const Value &value, Storage storage) {
   }
 }
 
-void ColumnReader::decode(Storage storage, ColumnValues &out, size_t first, size_t rows) const {
+char *ColumnReader::copyWordsAt(size_t row, char *to) {
+  const PackedInts counts = high, codes = low;
+  size_t word = row < cursorRow ? 0 : cursorWord;
+  for (size_t passed = row < cursorRow ? 0 : cursorRow; passed < row; ++passed)
+    word += counts.at(passed);
+  cursorRow = row;
+  cursorWord = word;
+  for (const size_t end = word + counts.at(row); word < end; ++word) {
+    to = copyText(piece(codes.at(word)), to);
+    *to++ = ' ';
+  }
+  return to - 1;
+}
+
+void ColumnReader::decodeWords(std::span<int64_t> addresses, std::span<int64_t> lengths) {
+  wordEnds.resize(wordCount + 1);
+  const std::span<int64_t> words = std::span(wordEnds).subspan(1);
+  low.unpack(words);
+  ownText.resize(wordedBytes + addresses.size());
+  const char *const pieces = text;
+  const int64_t *const bounds = starts.data();
+  char *to = ownText.data();
+  wordEnds[0] = std::bit_cast<int64_t>(to);
+  for (int64_t &word : words) {
+    to = copyText({pieces + bounds[word], static_cast<size_t>(bounds[word + 1] - bounds[word])}, to);
+    *to++ = ' ';
+    word = std::bit_cast<int64_t>(to);
+  }
+  high.unpack(lengths);
+  const int64_t *end = wordEnds.data();
+  for (size_t row = 0; row < addresses.size(); ++row) {
+    addresses[row] = *end;
+    end += lengths[row];
+    lengths[row] = *end - 1 - addresses[row];
+  }
+}
+
+void ColumnReader::decodeNulls(ColumnValues &out, size_t first, size_t rows) const {
+  if (!nullable)
+    return;
+  const std::span<int64_t> flags(out.low.data() + first, rows);
+  nulls.unpack(flags);
+  std::ranges::copy(flags, out.markNulls() + first);
+}
+
+void ColumnReader::decode(Storage storage, ColumnValues &out, size_t first, size_t rows) {
   const std::span<int64_t> lows(out.low.data() + first, rows);
   const std::span<int64_t> highs(out.high.data() + first, rows);
-  if (nullable) {
-    nulls.unpack(lows);
-    std::ranges::copy(lows, out.markNulls() + first);
-  }
+  decodeNulls(out, first, rows);
+  if (kind == Kind::Words)
+    return decodeWords(lows, highs);
   if (kind != Kind::Texts)
     low.unpack(lows);
   if (storage == Storage::Int128)

@@ -1,61 +1,38 @@
 // One column of one block, to bytes and back. docs/internals/store-format.md gives the encodings.
 //
 // Everything rests on packed integers: a list is kept as its least value, and each one's distance from that in as few
-// bits as the largest needs. Text becomes such lists too. With few distinct values it is a list of codes:
-//
-//   Rome Oslo Rome Rome   becomes   codes 0 1 0 0, lengths 4 4, "RomeOslo"
-//
-// Otherwise it is a list of lengths, and the bytes, through LZ4 if there are enough of them.
+// bits as the largest needs. Text becomes such lists too. If it has few distinct values, or few distinct words, it is a
+// list of codes (coded_texts.h). Otherwise it is a list of lengths, and the bytes, through LZ4 if there are enough.
 #pragma once
 
-#include "runtime/store/embedded/block/packed_ints.h"
-#include "runtime/values/row.h"
+#include "runtime/store/embedded/block/coded_texts.h"
 
-#include <span>
-#include <vector>
+#include <optional>
 
 namespace mloadc::embedded {
 
-/// Room for a column's values. A NULL is zero or empty text, and text has `bufferSlack`.
-struct ColumnValues {
-  std::vector<int64_t> low;
-  std::vector<int64_t> high;
-  std::vector<uint8_t> nulls; ///< meaningless unless `anyNull`
-  bool anyNull = false;
-
-  /// Starts afresh, with no NULL.
-  void reset(size_t rows);
-  /// The flags, all clear when it is first called.
-  uint8_t *markNulls();
-  /// Takes the rows of `from` at these positions.
-  void gather(const ColumnValues &from, Storage storage, std::span<const uint32_t> positions);
-  ColumnVector vector(Storage storage) const;
-
-  size_t rows = 0;
-};
-
 class ColumnEncoder {
 public:
+  /// Stores before format 3 cannot have text in words.
+  explicit ColumnEncoder(bool mayCodeWords = true) : mayCodeWords(mayCodeWords) {}
+
   /// Returns the bytes of text in the column.
   size_t encode(const ColumnValues &values, Storage storage, ByteBuffer &out);
+  /// The same for the rows at `positions`, of which the first `storedRows` are those of a column that `isCoded`. Of
+  /// those, `values` need only have the NULLs. Nothing, and no bytes, if the result should not be coded.
+  std::optional<size_t> encodeOnto(const ColumnReader &stored, size_t storedRows, const ColumnValues &values,
+                                   std::span<const uint32_t> positions, ByteBuffer &out);
   void encodeHashes(std::span<const uint32_t> ascending, ByteBuffer &out);
 
 private:
-  /// Text of up to 24 bytes is told apart by its key alone.
-  struct TextKey {
-    uint64_t first, second, last, length;
-    bool operator==(const TextKey &other) const {
-      return ((first ^ other.first) | (second ^ other.second) | (last ^ other.last) | (length ^ other.length)) == 0;
-    }
-  };
+  void putNulls(std::span<const uint8_t> flags, ByteBuffer &out);
+  std::optional<size_t> putCoded(size_t start, ByteBuffer &out);
+  size_t putText(const ColumnValues &values, size_t start, ByteBuffer &out);
 
-  static TextKey keyOf(const char *text, size_t length);
-  bool findDistinctTexts(const ColumnValues &values);
-  void putDictionary(const ColumnValues &values, ByteBuffer &out);
-  void putText(const ColumnValues &values, size_t bytes, ByteBuffer &out);
-
+  bool mayCodeWords;
+  CodedTexts coded;
   std::vector<int64_t> numbers;
-  std::vector<uint32_t> distinctRows;
+  std::vector<uint8_t> nulls;
   ByteBuffer joined;
 };
 
@@ -67,32 +44,48 @@ public:
   void openConstant(const Value &value, Storage storage);
 
   bool hasNulls() const { return nullable; }
+  /// Whether it is stored as codes.
+  bool isCoded() const { return kind == Kind::Coded || kind == Kind::Words; }
   /// Of all its values together; a repeated one may count once.
-  size_t textBytes() const { return kind == Kind::Numbers ? 0 : starts.back(); }
+  size_t textBytes() const { return kind == Kind::Numbers ? 0 : kind == Kind::Words ? wordedBytes : starts.back(); }
 
   bool isNull(size_t row) const { return nullable && nulls.at(row) != 0; }
   int64_t lowAt(size_t row) const { return low.at(row); }
   int64_t highAt(size_t row) const { return high.at(row); }
-  std::string_view textAt(size_t row) const {
-    const size_t index = kind == Kind::Coded ? low.at(row) : row;
-    return {text + starts[index], static_cast<size_t>(starts[index + 1] - starts[index])};
+  /// Copies a row's text to where there is `bufferSlack`, and gives its end.
+  char *copyTextAt(size_t row, char *to) {
+    return kind == Kind::Words ? copyWordsAt(row, to) : copyText(piece(kind == Kind::Coded ? low.at(row) : row), to);
   }
-  /// Fills `rows` values of `out`, from position `first`.
-  void decode(Storage storage, ColumnValues &out, size_t first, size_t rows) const;
+  /// These fill `rows` values of `out`, from position `first`. Text lasts until the next `open`.
+  void decode(Storage storage, ColumnValues &out, size_t first, size_t rows);
+  void decodeNulls(ColumnValues &out, size_t first, size_t rows) const;
 
 private:
-  enum class Kind : uint8_t { Numbers, Coded, Texts };
+  friend class CodedTexts;
+  enum class Kind : uint8_t { Numbers, Coded, Texts, Words };
 
   void readLengths(WireReader &in, size_t count);
+  std::string_view piece(size_t index) const {
+    return {text + starts[index], static_cast<size_t>(starts[index + 1] - starts[index])};
+  }
+  char *copyWordsAt(size_t row, char *to);
+  void decodeWords(std::span<int64_t> addresses, std::span<int64_t> lengths);
 
   Kind kind = Kind::Numbers;
   bool nullable = false;
   PackedInts nulls;
-  PackedInts low; ///< or the codes of text
-  PackedInts high;
+  PackedInts low;  ///< or the codes of text
+  PackedInts high; ///< or each row's count of words
   const char *text = nullptr;
-  std::vector<int64_t> starts;
+  std::vector<int64_t> starts; ///< of the pieces of `text`: rows, distinct values or distinct words
   ByteBuffer ownText;
+
+  // Only for words.
+  size_t wordCount = 0;
+  size_t wordedBytes = 0;
+  size_t cursorRow = 0; ///< rows are mostly asked for in order, so their first words are counted up from here
+  size_t cursorWord = 0;
+  std::vector<int64_t> wordEnds;
 };
 
 void decodeHashes(std::string_view bytes, std::span<uint32_t> out);

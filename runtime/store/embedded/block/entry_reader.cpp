@@ -106,7 +106,7 @@ RowView EntryReader::row(uint32_t number, ByteBuffer &out) {
     openAll(block);
   const RowLayout &layout = shape.layout;
   const RowLayout::Slot *const slots = layout.slots().data();
-  const ColumnReader *const columns = block.columns.data();
+  ColumnReader *const columns = block.columns.data();
   out.resize(layout.fixedBytes() + block.mostTextBytes);
   char *const row = out.data();
   for (size_t column = 0; column < block.columns.size(); column += 64)
@@ -119,13 +119,26 @@ RowView EntryReader::row(uint32_t number, ByteBuffer &out) {
     if (slots[column].storage == Storage::Int128)
       storeAs(row + slots[column].offset + sizeof(int64_t), columns[column].highAt(within));
   }
-  uint32_t textBytes = 0;
-  for (const uint16_t column : textColumns)
-    storeAs(row + slots[column].offset, textBytes += columns[column].textAt(within).size());
-  char *end = row + layout.fixedBytes();
-  for (const uint16_t column : textColumns)
-    end = copyText(columns[column].textAt(within), end);
+  char *const text = row + layout.fixedBytes();
+  char *end = text;
+  const uint32_t endWidth = layout.endWidth();
+  for (const uint16_t column : textColumns) {
+    end = columns[column].copyTextAt(within, end);
+    char *const slot = row + slots[column].offset;
+    if (endWidth == 1)
+      storeAs<uint8_t>(slot, end - text);
+    else if (endWidth == 2)
+      storeAs<uint16_t>(slot, end - text);
+    else
+      storeAs<uint32_t>(slot, end - text);
+  }
   return {row, end};
+}
+
+const ColumnReader &EntryReader::baseColumn(size_t column) {
+  if (!base.opened[column])
+    openAll(base);
+  return base.columns[column];
 }
 
 void EntryReader::decode(Stored &block, size_t column, ColumnValues &out, size_t first) {

@@ -30,6 +30,8 @@ public:
 
   /// Made in the memory of `out`, and lasts until that is used again.
   RowView row(uint32_t number, ByteBuffer &out);
+  /// Of an entry that has a base.
+  const ColumnReader &baseColumn(size_t column);
   /// Fills the positions of the base's rows, or of the patch's, in `out`.
   void decodeBase(size_t column, ColumnValues &out) { decode(base, column, out, 0); }
   void decodePatch(size_t column, ColumnValues &out) { decode(patch, column, out, baseRows()); }

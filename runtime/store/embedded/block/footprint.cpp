@@ -15,7 +15,7 @@ Footprint footprintOf(const Table &table, std::span<const std::string> sample, u
   std::ranges::shuffle(rows, random);
   const uint64_t widestGap = (uint64_t{2} << 32) / std::max<uint64_t>(tableRows, 2 * mostBlockRows) + 1;
 
-  BlockComposer composer(shape);
+  BlockComposer composer(shape, true);
   EntryReader none(shape);
   PendingRows pending;
   uint64_t bytes = 0;

@@ -22,6 +22,7 @@ constexpr unsigned roundedWidth(unsigned width) { return width > widestPacked ? 
 [[gnu::always_inline]] inline std::pair<int64_t, int64_t> boundsOf(std::span<const int64_t> values) {
   int64_t low = values[0];
   int64_t high = low;
+#pragma clang loop interleave_count(4)
   for (const int64_t value : values) {
     low = std::min(low, value);
     high = std::max(high, value);
@@ -31,6 +32,10 @@ constexpr unsigned roundedWidth(unsigned width) { return width > widestPacked ? 
 
 // Not `target_clones`: its resolver runs before ThreadSanitizer has started, and crashes.
 [[gnu::target("avx2")]] std::pair<int64_t, int64_t> boundsOfAvx2(std::span<const int64_t> values) {
+  return boundsOf(values);
+}
+
+[[gnu::target("avx512f")]] std::pair<int64_t, int64_t> boundsOfAvx512(std::span<const int64_t> values) {
   return boundsOf(values);
 }
 
@@ -75,7 +80,13 @@ void packInts(std::span<const int64_t> values, ByteBuffer &out) {
   int64_t least = 0;
   int64_t most = 0;
   if (!values.empty())
-    std::tie(least, most) = __builtin_cpu_supports("avx2") ? boundsOfAvx2(values) : boundsOf(values);
+    std::tie(least, most) = __builtin_cpu_supports("avx512f") ? boundsOfAvx512(values)
+                            : __builtin_cpu_supports("avx2")  ? boundsOfAvx2(values)
+                                                              : boundsOf(values);
+  packInts(values, least, most, out);
+}
+
+void packInts(std::span<const int64_t> values, int64_t least, int64_t most, ByteBuffer &out) {
   const unsigned width = roundedWidth(std::bit_width(static_cast<uint64_t>(most) - least));
   putField(out, least);
   putField<uint8_t>(out, width);

@@ -9,6 +9,8 @@
 namespace mloadc::embedded {
 
 void packInts(std::span<const int64_t> values, ByteBuffer &out);
+/// For a caller that knows their bounds.
+void packInts(std::span<const int64_t> values, int64_t least, int64_t most, ByteBuffer &out);
 
 /// Reads them in place. The bytes need `bufferSlack`.
 class PackedInts {

@@ -46,7 +46,8 @@ size_t countSet(std::span<const uint8_t> flags) { return std::accumulate(flags.b
 } // namespace
 
 RangeMerger::RangeMerger(PartWriter &part)
-    : part(part), homeReader(part.shape), aheadReader(part.shape), recallReader(part.shape), composer(part.shape) {}
+    : part(part), homeReader(part.shape), aheadReader(part.shape), recallReader(part.shape),
+      composer(part.shape, part.amps.formatVersion >= firstFormatWithWords) {}
 
 void RangeMerger::start(unsigned newRange) {
   range = newRange;
@@ -89,7 +90,7 @@ void RangeMerger::advance(uint32_t hash) {
   currentHash = hash;
   while (home + 1 < old.size() && old[home].lastHash < hash && old[home + 1].firstHash <= hash)
     leaveHome();
-  if (pending.bytes() >= part.shape.blockBytes || pending.count() >= mostBlockRows)
+  if (hasPendingBlocks(1))
     writeBlocksBelow(hash);
 }
 
@@ -145,13 +146,28 @@ void RangeMerger::erase(RowHandle handle) {
   erased[rowOf(handle)] = true;
 }
 
-void RangeMerger::insert(uint32_t hash, RowView row) {
+void RangeMerger::makeRoomFor(uint32_t hash) {
   advance(hash);
   // Only a hash that has more than a block of rows gets here without `advance` having made room.
-  if (pending.bytes() >= 2 * size_t{part.shape.blockBytes} || pending.count() >= 2 * mostBlockRows)
+  if (hasPendingBlocks(2))
     writeBlocksBelow(hash);
-  pending.add(hash, row);
   homeChanged = true;
+}
+
+void RangeMerger::insert(uint32_t hash, RowView row) {
+  makeRoomFor(hash);
+  pending.add(hash, row);
+}
+
+void RangeMerger::insertBorrowing(std::span<const HashedRow> rows) {
+  for (auto next = rows.begin(); next != rows.end();) {
+    makeRoomFor(next->hash);
+    const uint32_t lastOfHome = home + 1 < old.size() ? old[home].lastHash : lastHashOf(range);
+    do
+      pending.borrow(next->hash, next->row);
+    while (++next != rows.end() && next->hash <= lastOfHome && !hasPendingBlocks(1));
+    currentHash = pending.hashes().back();
+  }
 }
 
 void RangeMerger::append(RowView row) { insert(lastHashOf(range), row); }

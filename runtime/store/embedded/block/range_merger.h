@@ -22,6 +22,8 @@ public:
   RowView fetchedRow(RowHandle handle);
   void erase(RowHandle handle);
   void insert(uint32_t hash, RowView row);
+  void insertBorrowing(std::span<const HashedRow> rows);
+  void returnBorrowedRows() { pending.copyBorrowed(part.shape.layout); }
   void append(RowView row);
   /// `erased`, if there is one, is shown each row that goes, and its hash.
   void purge(std::span<const uint16_t> columns, PurgeTest &test, const std::function<void(uint32_t, RowView)> &erased);
@@ -35,6 +37,10 @@ private:
 
   bool hasHome() const { return home < old.size(); }
   void advance(uint32_t hash);
+  void makeRoomFor(uint32_t hash);
+  bool hasPendingBlocks(size_t blocks) const {
+    return pending.bytes() >= blocks * part.shape.blockBytes || pending.count() >= blocks * mostBlockRows;
+  }
   void enterHome();
   void leaveHome();
   void visitRows(EntryReader &reader, size_t entry, uint32_t hash, size_t &cursor,

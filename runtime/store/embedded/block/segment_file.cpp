@@ -11,9 +11,10 @@ namespace mloadc::embedded {
 
 SegmentFileWriter::SegmentFileWriter(const std::string &path)
     : database(path, SqliteDatabase::Mode::Create, segmentWritingVfs()) {
+  // With the map of pages that auto_vacuum keeps, a reader reaches a column without reading the pages before it.
   database.execute("PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL;"
-                   "PRAGMA secure_delete = OFF; PRAGMA cache_size = 32;"
-                   "BEGIN; CREATE TABLE blocks (id INTEGER PRIMARY KEY, data BLOB)");
+                   "PRAGMA secure_delete = OFF; PRAGMA cache_size = 32; BEGIN; PRAGMA auto_vacuum = INCREMENTAL;"
+                   "CREATE TABLE blocks (id INTEGER PRIMARY KEY, data BLOB)");
   insert = database.prepare("INSERT INTO blocks VALUES (?, ?)");
 }
 

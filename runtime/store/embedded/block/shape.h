@@ -9,6 +9,7 @@
 namespace mloadc::embedded {
 
 inline constexpr size_t mostBlockRows = 4096;
+inline constexpr int64_t firstFormatWithWords = 3;
 // A patch may add an eighth of its base's rows, and delete a third of them.
 inline constexpr size_t patchAddsOneIn = 8;
 inline constexpr size_t patchDeletesOneIn = 3;

@@ -147,7 +147,9 @@ std::string_view Dictionary::verified(std::string_view sealed) const {
 }
 
 AmpMap Dictionary::amps() {
-  AmpMap map{.root = root};
+  if (knownFormatVersion == 0)
+    knownFormatVersion = storedFormatVersion();
+  AmpMap map{.root = root, .formatVersion = knownFormatVersion};
   SqliteStatement query = database.prepare("SELECT fallback, down, hash_map FROM amps, store ORDER BY number");
   while (query.step()) {
     if (map.amps.empty())

@@ -12,7 +12,7 @@
 namespace mloadc::embedded {
 
 /// docs/internals/store-format.md describes it.
-inline constexpr int64_t formatVersion = 2;
+inline constexpr int64_t formatVersion = 3;
 
 struct Object {
   Table table;
@@ -84,6 +84,7 @@ private:
 
   std::string root;
   SqliteDatabase database;
+  int64_t knownFormatVersion = 0; ///< a store keeps its version
   int64_t changesAtBegin = 0;
   int64_t versionAtBegin = 0; ///< it changes when another connection commits
   bool ownCommitEnded = false;

@@ -22,6 +22,7 @@ struct AmpMap {
   };
 
   std::string root;
+  int64_t formatVersion = 0; ///< of the store, which says what may be written to them
   std::vector<Amp> amps;
   std::array<uint8_t, hashRangeCount> ampOfRange{};
 

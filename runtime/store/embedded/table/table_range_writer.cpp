@@ -49,6 +49,13 @@ void TableRangeWriter::insert(uint32_t hash, RowView row) {
   tools->rows.insert(hash, row);
 }
 
+void TableRangeWriter::insertBorrowing(std::span<const HashedRow> rows) {
+  if (observed)
+    for (const auto &[hash, row] : rows)
+      observe(hash, std::nullopt, row);
+  tools->rows.insertBorrowing(rows);
+}
+
 void TableRangeWriter::purge(std::span<const uint16_t> columns, PurgeTest &test) {
   std::function<void(uint32_t, RowView)> erased;
   if (observed)

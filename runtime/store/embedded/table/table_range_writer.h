@@ -18,6 +18,8 @@ public:
   void erase(RowHandle handle) override;
   void replace(RowHandle handle, RowView row) override;
   void insert(uint32_t hash, RowView row) override;
+  void insertBorrowing(std::span<const HashedRow> rows) override;
+  void returnBorrowedRows() override { tools->rows.returnBorrowedRows(); }
   void purge(std::span<const uint16_t> columns, PurgeTest &test) override;
   void reject(RowView errorRow) override;
   void finish(const RowCounts &counts) override;

@@ -11,9 +11,25 @@ namespace {
 class BlockCursor : public Cursor {
 public:
   BlockCursor(PartReader &rows, HashFilter wanted, const ScanRequest &request)
-      : walk(rows, std::move(wanted), request.part, request.parts), columns(request.columns) {}
+      : walk(rows, std::move(wanted), request.part, request.parts), columns(request.columns),
+        withHashes(!columns.empty() && columns.back() == rows.shape.numbers.size()) {
+    if (withHashes)
+      columns.pop_back();
+  }
 
-  const ColumnBatch *next() override { return walk.next() ? &walk.reader().batch(columns, walk.rows()) : nullptr; }
+  const ColumnBatch *next() override {
+    if (!walk.next())
+      return nullptr;
+    const ColumnBatch &stored = walk.reader().batch(columns, walk.rows());
+    if (!withHashes)
+      return &stored;
+    hashes.clear();
+    for (const uint32_t row : walk.rows())
+      hashes.push_back(walk.reader().hashAt(row));
+    vectors.assign(stored.columns, stored.columns + columns.size());
+    vectors.push_back({hashes.data()});
+    return &(batch = {vectors.data(), stored.rows});
+  }
   bool restartAt(unsigned part) override {
     walk.restartAt(part);
     return true;
@@ -22,6 +38,10 @@ public:
 private:
   EntryWalk walk;
   std::vector<uint16_t> columns;
+  bool withHashes;
+  std::vector<int64_t> hashes;
+  std::vector<ColumnVector> vectors;
+  ColumnBatch batch;
 };
 
 class PinnedTableReader : public TableReader {

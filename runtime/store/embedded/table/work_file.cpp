@@ -3,6 +3,7 @@
 // that missed a restart may hold intact runs which that restart replaced, so a note names it until it is written anew.
 #include "runtime/store/embedded/table/work_file.h"
 
+#include "runtime/spool/work_table.h"
 #include "runtime/store/embedded/files/vfs_file.h"
 #include "runtime/support/bytes.h"
 #include "runtime/support/interrupt.h"
@@ -54,6 +55,13 @@ std::optional<unsigned> reconcileCopies(StoreFolder &folder, const HeldTable &wo
   if (stale)
     folder.transact([&](Dictionary &dictionary) { dictionary.eraseNote(workTable.table.id, staleCopyNote); });
   return std::nullopt;
+}
+
+bool isIntactCopy(const std::string &path, uint64_t bytes) try {
+  VfsFile file(path, VfsFile::Access::Read);
+  return holdsIntactRuns(bytes, [&](uint64_t offset, std::span<char> out) { return file.read(offset, out); });
+} catch (const SqliteError &) {
+  return false;
 }
 
 /// Each thread that is at work on the file has a handle of its own.
@@ -194,6 +202,34 @@ std::unique_ptr<WorkFile> makeWorkFile(std::shared_ptr<StoreFolder> folder, cons
 void refreshWorkFile(StoreFolder &folder, const TableName &workTable) {
   if (const HeldTable held = folder.pin(workTable); held.locks->tryTake(pinByteOf(held.table.id)))
     reconcileCopies(folder, held);
+}
+
+void verifyWorkFile(StoreFolder &folder, const TableName &workTable,
+                    const std::function<uint64_t(const TableName &)> &durableBytes, bool repair,
+                    MaintenanceReport &report) {
+  const HeldTable held = folder.pin(workTable);
+  const AmpMap &amps = held.amps;
+  const unsigned amp = homeAmpOf(held);
+  const bool mayRepair = repair && held.locks->tryTake(pinByteOf(held.table.id));
+  const uint64_t bytes = durableBytes(workTable);
+  const auto pathOf = [&](unsigned copy) { return amps.workPath(amp, copy, held.table.id); };
+  std::vector<unsigned> intact, damaged;
+  for (unsigned copy = 0; bytes != 0 && copy < amps.copiesFor(held.table.fallback); ++copy)
+    if (amps.isUp(amp, copy) && folder.dictionary()->note(workTable, staleCopyNote) != std::to_string(copy))
+      (isIntactCopy(pathOf(copy), bytes) ? intact : damaged).push_back(copy);
+  if (folder.dictionary()->idOf(workTable) != held.table.id)
+    return; // its task has just ended
+  for (const unsigned copy : damaged) {
+    const std::string problem =
+        fmt::format("{}: the {} copy of the work table on AMP {} is damaged: {}", workTable.text(),
+                    copy == 0 ? "primary" : "fallback", amps.holder(amp, copy), pathOf(copy));
+    if (mayRepair && !intact.empty()) {
+      copyFile(pathOf(intact.front()), pathOf(copy));
+      report.notes.push_back("Repaired: " + problem);
+    } else {
+      report.problems.push_back(problem);
+    }
+  }
 }
 
 } // namespace mloadc::embedded

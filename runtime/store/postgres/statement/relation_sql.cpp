@@ -135,7 +135,10 @@ std::string RelationSql::queryOf(Id id, const Scan &scan) {
   const postgres::Relation &table = tables.at(scan.table.key());
   Made made;
   for (const Slot slot : plan.relations[id].outputs)
-    made[slot] = table.inExpressions(slot - scan.slots.front());
+    if (const size_t column = slot - scan.slots.front(); column < table.columns.size())
+      made[slot] = table.inExpressions(column);
+    else
+      made[slot] = "0"; // the hash, which only another store needs
   std::string list = selectList(id, made);
   repeatable[id] = true;
   placed[id] = scan.slots == plan.storedRow;

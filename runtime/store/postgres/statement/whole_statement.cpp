@@ -42,10 +42,10 @@ public:
     for (const RowFlow &flow : plan.flows) {
       if (!flow.counted)
         continue;
+      if (plan.kind == StatementPlan::Kind::Merge && plan.dropsOldRows)
+        throw NotForServer();
       if (plan.inserts(flow))
         addInsert(flow);
-      else if (plan.kind == StatementPlan::Kind::Merge && plan.dropsOldRows)
-        throw NotForServer();
       else
         addChange(flow);
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes ./mloadc.store, with the mloadc on PATH. store.tar.gz is what format version 1 made of it, and never changes:
+# Makes ./mloadc.store, with the mloadc on PATH. Each store.tar.gz is what its format version made, and never changes:
 #
 #   mkdir /tmp/format_1 && cd /tmp/format_1 && .../make_store.sh
 #   tar --owner=0 --group=0 --numeric-owner --sort=name -czf store.tar.gz mloadc.store
