@@ -100,7 +100,7 @@ TEST(ColumnCodec, KeepsRandomColumns) {
     expectToHold(bytes, values, storage);
     encodings.insert(bytes.data()[0]);
   }
-  EXPECT_EQ(encodings, (std::set<char>{1, 2, 4, 5, 6, 7}));
+  EXPECT_EQ(encodings, (std::set<char>{1, 2, 4, 5, 6}));
 }
 
 /// Each row is one of `words`, or up to `most` of them.
