@@ -26,6 +26,9 @@ public:
       : Node(execution, std::move(wanted)), scan(scan), reader(execution.tables.open(scan.table)), cursors(execution) {
     for (const Slot slot : slots)
       request.columns.push_back(columnOf(slot));
+    lacksHashes = !reader.isInHashRanges() && !slots.empty() && request.columns.back() == reader.table().columns.size();
+    if (lacksHashes)
+      request.columns.pop_back();
     constexpr double rowsOfIndexValue = 4;
     expectedRows = scan.lookupRow ? rowsOfIndexValue : static_cast<double>(reader.roughRowCount());
   }
@@ -42,7 +45,7 @@ public:
       throwIfInterrupted();
       execution.noteRowsRead(batch->rows);
       if (batch->rows != 0)
-        consume(*batch);
+        lacksHashes ? consumeWithZeros(*batch, consume) : consume(*batch);
     }
     cursors.of(thread) = std::move(cursor);
   }
@@ -60,13 +63,21 @@ public:
     const auto [known, isNew] = distinct.emplace(slot, expectedRows);
     const Index &index = reader.table().primaryIndex;
     const bool isIndex = index.columns == std::vector{columnOf(slot)};
-    if (isNew && !scan.lookupRow && !(isIndex && index.unique))
+    if (isNew && !scan.lookupRow && columnOf(slot) < reader.table().columns.size() && !(isIndex && index.unique))
       known->second = distinctBySample(slot, isIndex && reader.isInHashRanges());
     return known->second;
   }
 
 private:
   uint16_t columnOf(Slot slot) const { return slot - scan.slots.front(); }
+
+  /// Zeros stand for the hashes that a server does not keep.
+  void consumeWithZeros(const ColumnBatch &batch, Consumer consume) const {
+    const std::vector<int64_t> zeros(batch.rows);
+    std::vector<ColumnVector> columns(batch.columns, batch.columns + request.columns.size());
+    columns.push_back({zeros.data()});
+    consume({columns.data(), batch.rows});
+  }
 
   /// From the first few thousand rows, by the estimator of Haas and Stokes. Rows that are stored by this column's hash
   /// come with all their like.
@@ -118,6 +129,7 @@ private:
   const relation::Scan &scan;
   TableReader &reader;
   ScanRequest request;
+  bool lacksHashes = false;
   Scratch lookupTexts;
   PerThread<std::unique_ptr<Cursor>> cursors;
   std::map<Slot, double> distinct;
