@@ -6,6 +6,7 @@
 #include "runtime/support/output_file.h"
 #include "runtime/support/small_file.h"
 #include "tools/commands.h"
+#include "tools/drop_in.h"
 #include "tools/scripts.h"
 
 #include <fmt/format.h>
@@ -24,6 +25,10 @@ struct CheckSettings {
   AheadSettings ahead;
 };
 
+std::optional<std::string> refusalOfDropIn(Utility utility, const std::vector<std::string> &arguments) {
+  return Command::refusalOf(arguments, [utility](Command &program) { declareDropIn(program, utility); });
+}
+
 Survey surveyOf(const CheckSettings &settings) {
   const AheadSettings &ahead = settings.ahead;
   const std::unique_ptr<Store> store = openStore({.location = ahead.store.location, .create = false});
@@ -31,7 +36,8 @@ Survey surveyOf(const CheckSettings &settings) {
                  .everyScript = scriptOptionsOf({}, ahead.compile, ahead.paths),
                  .variables = ahead.variables,
                  .store = store->allTables().empty() ? nullptr : store.get(),
-                 .threads = settings.threads});
+                 .threads = settings.threads,
+                 .refusalOfArguments = refusalOfDropIn});
 }
 
 /// `--html jobs/*.mload`, with the page's name left out, must not cost a script.
@@ -49,7 +55,7 @@ int checkScripts(const CheckSettings &settings) {
   const Tally tally(found);
   const std::vector<Diagnostic> findings = found.allFindings();
   const auto errors = static_cast<size_t>(std::ranges::count(findings, Severity::Error, &Diagnostic::severity));
-  if (found.scripts.empty())
+  if (found.scripts.empty() && found.unexaminedFiles.empty())
     writeToStandardError(
         "mloadc: warning: no script was found\nhint: a file that is named is checked, whatever it holds\n");
   if (settings.json) {
@@ -81,7 +87,7 @@ void addCheckCommand(Command &program) {
   command.number("--threads", "The most threads to use (default: one for each processor)", 1, 1024,
                  [&settings](uint64_t threads) { settings.threads = threads; });
   addAheadOptions(command, settings.ahead);
-  command.footer("A wrapper's jobs are its here-documents. There -D also gives the shell's $NAME.\n"
+  command.footer("A wrapper's jobs are its here-documents and the files that it runs. -D also gives its $NAME.\n"
                  "The exit status is 8 if there is an error, and 0 if there are only warnings.\n\n"
                  "Examples:\n"
                  "  mloadc check nightly.mload\n"

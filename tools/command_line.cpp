@@ -226,6 +226,22 @@ void Command::prepare(std::function<void()> run) {
 
 void Command::action(std::function<int()> run) { program->actions.push_back({app, std::move(run)}); }
 
+std::optional<std::string> Command::refusalOf(const std::vector<std::string> &arguments,
+                                              const std::function<void(Command &)> &declare) {
+  CLI::App app("", arguments.front());
+  Program program{.arguments = arguments};
+  Command command(program, app);
+  declare(command);
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
+  } catch (const CLI::Success &) {
+    return std::nullopt;
+  } catch (const CLI::ParseError &error) {
+    return program.explain(app, error);
+  }
+  return std::nullopt;
+}
+
 int runCommandLine(const std::string &name, const std::string &description, int argc, char **argv,
                    const std::function<void(Command &)> &declare) {
   const auto fail = [&](std::string_view message, int status, ErrorCode code = ErrorCode::None) {

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -71,6 +72,10 @@ public:
 
   /// The whole command line, the program's name first.
   const std::vector<std::string> &arguments() const;
+
+  /// Why a program would not take these words, its own name first. Nothing is printed, prepared or run.
+  static std::optional<std::string> refusalOf(const std::vector<std::string> &arguments,
+                                              const std::function<void(Command &)> &declare);
 
 private:
   struct Program;

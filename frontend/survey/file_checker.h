@@ -2,23 +2,13 @@
 #pragma once
 
 #include "frontend/survey/script_checker.h"
+#include "frontend/survey/surveyed_file.h"
 
 namespace mloadc {
 
-struct SurveyedFile {
-  std::string path;
-  /// The folder that it was found in. Without one the user named the file, so it is a script if it is no wrapper.
-  std::optional<std::filesystem::path> root = {};
-};
+FileOutcome checkFile(const SurveyedFile &file, ScriptChecker &checker);
 
-struct FileOutcome {
-  std::vector<CheckedScript> scripts;
-  bool isWrapper = false;
-  bool hasUnexaminedJob = false;
-};
-
-FileOutcome checkFile(const SurveyedFile &file, ScriptChecker &checker,
-                      const std::map<std::string, std::string> &variables);
+bool isDanglingLink(const std::filesystem::path &path);
 
 /// For a file or folder that cannot be read. It blocks, since it might hold any script.
 CheckedScript unreadable(const std::string &path, const std::string &message);

@@ -2,11 +2,13 @@
 
 #include "frontend/lower/dialect.h"
 #include "frontend/survey/script_signs.h"
+#include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace mloadc {
 namespace {
@@ -114,6 +116,102 @@ void explainOpenVariable(Diagnostic &finding, const std::string &variable) {
                           : "only the shell knows its value; check a copy that has the value in its place");
 }
 
+/// `texts` are those that a shell expands, by the names that the compiler knows them by.
+void placeAsWritten(std::vector<Diagnostic> &findings, const std::map<std::string, const ExpandedText *> &texts) {
+  if (texts.empty())
+    return;
+  for (Diagnostic &finding : findings) {
+    const auto text = texts.find(finding.place.file);
+    const bool isInText = text != texts.end() && finding.place.line != 0;
+    std::optional<std::string> variable;
+    if (finding.neededVariable.starts_with('$'))
+      variable = finding.neededVariable;
+    else if (isInText && finding.severity == Severity::Error)
+      variable = variableToBlame(finding, *text->second);
+    if (variable)
+      explainOpenVariable(finding, *variable);
+    if (isInText) {
+      finding.place = text->second->placeInFile(finding.place);
+      finding.place.file = text->first;
+    }
+    finding.message = withShellVariablesAsWritten(finding.message);
+    std::ranges::transform(finding.hints, finding.hints.begin(), withShellVariablesAsWritten);
+  }
+}
+
+/// The compiler takes a RUN FILE that it cannot read for the logon, in silence. It may as well be the whole job.
+class UnreadFiles {
+public:
+  void note(const ast::Statement &statement, const SemaContext &context, const PathMap &paths) {
+    const auto *run = std::get_if<ast::RunFile>(&statement.body);
+    hasWork |= !isAnyOf<ast::RunFile, ast::BteqCommand, ast::Logon, ast::LogTable, ast::Logoff, ast::SetVariable,
+                        ast::If, ast::Else, ast::EndIf>(statement);
+    if (run && !isPlainFile(paths.resolve(run->file.text)))
+      context.diagnostics
+          .warning(Problem::UnreadRunFile, run->file.range, fmt::format("`{}` cannot be read now", run->file.text))
+          .hint(std::string(doubt));
+  }
+
+  /// Takes back the warnings of `note` that are needless.
+  void settle(std::vector<Diagnostic> &findings, bool trustsAnyName) const {
+    const auto isOwn = [](const Diagnostic &one) { return !one.hints.empty() && one.hints.front() == doubt; };
+    std::set<std::string> reported;
+    for (const Diagnostic &finding : findings)
+      if (finding.problem == Problem::UnreadRunFile && !isOwn(finding))
+        reported.insert(finding.place.text());
+    const bool isBlocked = std::ranges::count(findings, Severity::Error, &Diagnostic::severity) > 0;
+    std::erase_if(findings, [&](const Diagnostic &one) {
+      return isOwn(one) && (isBlocked || reported.contains(one.place.text()) ||
+                            (hasWork && (trustsAnyName || isNamedLikeLogon(one.place))));
+    });
+  }
+
+private:
+  static constexpr std::string_view doubt = "if it holds more than the logon, that is not checked";
+
+  template <typename... Kinds> static bool isAnyOf(const ast::Statement &statement) {
+    return (std::holds_alternative<Kinds>(statement.body) || ...);
+  }
+
+  /// Of `$(cat logon.txt body.sql)`, the last word counts.
+  static bool isNamedLikeLogon(const SourcePlace &place) {
+    std::string name = upperCased(std::string_view(place.lineText).substr(place.caretOffset, place.width));
+    name.erase(name.find_last_not_of(" )`") + 1);
+    name.erase(0, name.rfind(' ') + 1);
+    return std::ranges::any_of(std::array{"LOGON", "LOGIN", "LOGTAB", "CONN", "CRED", "AUTH", "PASSW", "PWD"},
+                               [&](const char *sign) { return name.find(sign) != std::string::npos; });
+  }
+
+  bool hasWork = false;
+};
+
+/// Unless something that could not be read comes first, and may bring it.
+void requireLogon(std::vector<Diagnostic> &findings) {
+  for (Diagnostic &finding : findings) {
+    if (!finding.neededVariable.empty() || finding.problem == Problem::UnreadRunFile)
+      return;
+    if (finding.problem == Problem::MissingLogon) {
+      finding.severity = Severity::Error;
+      finding.returnCode = UserError;
+    }
+  }
+}
+
+/// Gives those that a shell expands, by their names.
+std::map<std::string, const ExpandedText *> addGivenTexts(ScriptOptions &script, const ScriptSetting &setting) {
+  std::map<std::string, const ExpandedText *> expanded;
+  if (setting.firstCommand) {
+    script.firstCommand = setting.firstCommand->file.bytes;
+    expanded[setting.firstCommand->file.name] = setting.firstCommand->expansion.get();
+  }
+  for (const GivenText &given : setting.jobVariables) {
+    script.jobVariables.files.push_back(given.file);
+    if (given.expansion)
+      expanded[given.file.name] = given.expansion.get();
+  }
+  return expanded;
+}
+
 } // namespace
 
 ScriptChecker::ScriptChecker(const SurveyOptions &options) : options(options), withoutSchemas(options.everyScript) {
@@ -124,21 +222,32 @@ ScriptChecker::ScriptChecker(const SurveyOptions &options) : options(options), w
     schema.emplace(options.everyScript, store.get());
 }
 
-CheckedScript ScriptChecker::compile(ScriptOptions script, const ScriptSetting &setting) {
-  const std::string wholeText = locateRunFiles(plainText(script.script.bytes), setting.folders, script.paths);
+CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expansion, const ScriptSetting &setting) {
+  ScriptOptions script = withoutSchemas;
+  script.script = std::move(file);
+  std::map<std::string, const ExpandedText *> expanded = addGivenTexts(script, setting);
+  if (expansion)
+    expanded[script.script.name] = expansion;
+  script.hasOpenVariables = !expanded.empty();
+  const std::string wholeText =
+      locateRunFiles(script.firstCommand + "\n" + plainText(script.script.bytes), setting.folders, script.paths);
   if (setting.utility)
     script.utility = setting.utility;
   if (setting.charset && !script.rules.charset.named)
     script.rules.charset = *setting.charset;
-  if (!script.utility && setting.prefersBteq && !hasLoadCommand(wholeText) && utilityOf(script) == Utility::MultiLoad)
+  if (!script.utility && !setting.isNamed && !hasLoadCommand(wholeText) && utilityOf(script) == Utility::MultiLoad)
     script.utility = Utility::Bteq;
 
   CheckedScript checked{.file = script.script.name};
   TableUseFinder tables(utilityOf(script));
+  UnreadFiles unreadFiles;
   const auto note = [&](const ast::Statement &statement, const SemaContext &context) {
     tables.note(statement, context);
+    unreadFiles.note(statement, context, script.paths);
     std::error_code absent;
-    if (const auto *run = std::get_if<ast::RunFile>(&statement.body))
+    // A file that is run only in part may be a job of its own too.
+    const auto *run = std::get_if<ast::RunFile>(&statement.body);
+    if (run && run->skippedLines == 0)
       checked.filesRun.insert(fs::canonical(script.paths.resolve(run->file.text), absent));
   };
   CompiledScript compiled = compileAhead(script, {.purpose = AheadPurpose::Check,
@@ -149,40 +258,30 @@ CheckedScript ScriptChecker::compile(ScriptOptions script, const ScriptSetting &
   checked.utility = compiled.utility;
   checked.findings = std::move(compiled.diagnostics);
   checked.tables = std::move(tables.uses);
-  // Without any definitions, no value would let the table be found.
-  if (!knowsTables())
+  // Without any definitions, no value would let the table be found. But a TPT job may get its fields from that table.
+  if (!knowsTables() && checked.utility != Utility::Transporter)
     std::erase_if(checked.findings, [](const Diagnostic &one) {
       return !one.neededVariable.empty() && one.message.find("a table's name") != std::string::npos;
     });
+  placeAsWritten(checked.findings, expanded);
+  unreadFiles.settle(checked.findings, setting.isNamed);
+  if (setting.isWholeJob)
+    requireLogon(checked.findings);
+  // The line of an argument is not shown, since any word of it may be a password.
+  for (Diagnostic &finding : checked.findings)
+    if (finding.place.file != checked.file && expanded.contains(finding.place.file)) {
+      finding.hint(fmt::format("this is in the text that {} gives", finding.place.file.substr(0, 2)));
+      finding.place = setting.call;
+    }
   return checked;
 }
 
 CheckedScript ScriptChecker::check(ScriptFile script, const ScriptSetting &setting) {
-  ScriptOptions whole = withoutSchemas;
-  whole.script = std::move(script);
-  return compile(std::move(whole), setting);
+  return compile(std::move(script), nullptr, setting);
 }
 
 CheckedScript ScriptChecker::check(const std::string &file, const ExpandedText &text, const ScriptSetting &setting) {
-  ScriptOptions whole = withoutSchemas;
-  whole.script = {file, text.text()};
-  whole.hasOpenVariables = true;
-  CheckedScript checked = compile(std::move(whole), setting);
-  for (Diagnostic &finding : checked.findings) {
-    const bool isInText = finding.place.file == file && finding.place.line != 0;
-    std::optional<std::string> variable;
-    if (finding.neededVariable.starts_with('$'))
-      variable = finding.neededVariable;
-    else if (isInText && finding.severity == Severity::Error)
-      variable = variableToBlame(finding, text);
-    if (variable)
-      explainOpenVariable(finding, *variable);
-    if (isInText)
-      finding.place = text.placeInFile(finding.place);
-    finding.message = withShellVariablesAsWritten(finding.message);
-    std::ranges::transform(finding.hints, finding.hints.begin(), withShellVariablesAsWritten);
-  }
-  return checked;
+  return compile({file, text.text()}, &text, setting);
 }
 
 } // namespace mloadc

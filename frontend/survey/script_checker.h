@@ -9,14 +9,26 @@
 
 namespace mloadc {
 
+/// What a wrapper gives a utility besides the script.
+struct GivenText {
+  ScriptFile file;
+  std::shared_ptr<const ExpandedText> expansion = {}; ///< if it is written in the wrapper
+};
+
 /// What is known of a script from where it was found.
 struct ScriptSetting {
   std::optional<Utility> utility;
   std::optional<ClientCharset> charset;
   /// Where a RUN FILE is sought that is not in the current directory, in order.
   std::vector<std::filesystem::path> folders;
-  /// Whether a script with nothing but a logon and SQL is BTEQ's. To `mloadc run` it is MultiLoad's.
-  bool prefersBteq = true;
+  /// The user named it, so it is read as `mloadc run` would: with nothing but a logon and SQL, it is not BTEQ's.
+  bool isNamed = false;
+
+  // From the command that runs it
+  SourcePlace call = {}; ///< where a fault in a text that is written in the wrapper is shown
+  std::optional<GivenText> firstCommand = {};
+  std::vector<GivenText> jobVariables = {};
+  bool isWholeJob = false; ///< nothing can add a LOGON or a LOGTABLE
 };
 
 class ScriptChecker {
@@ -30,10 +42,11 @@ public:
   std::vector<Diagnostic> schemaFindings() { return schema ? schema->diagnostics() : std::vector<Diagnostic>(); }
   bool knowsTables() const { return schema || store; }
 
-private:
-  CheckedScript compile(ScriptOptions script, const ScriptSetting &setting);
-
   const SurveyOptions &options;
+
+private:
+  CheckedScript compile(ScriptFile file, const ExpandedText *expansion, const ScriptSetting &setting);
+
   ScriptOptions withoutSchemas;
   std::unique_ptr<Catalog> store;
   std::optional<SharedSchema> schema;

@@ -38,7 +38,7 @@ bool beginsTask(const StatementHead &head) {
   return head.first == "BEGIN" && isOneOf(head.second, "DELETE EXPORT IMPORT LOAD LOADING MLOAD");
 }
 
-bool isUtilityCommand(const Piece &piece) {
+bool isOnlyUtilities(const Piece &piece) {
   const StatementHead &head = piece.head;
   if (logsOn(piece) || beginsTask(head) || (head.first == "END" && isOneOf(head.second, "LOADING MLOAD")))
     return true;
@@ -64,6 +64,26 @@ bool isUtilityLog(std::string_view text) {
          text.find("  Highest return code encountered = '") != std::string_view::npos;
 }
 
+bool isCommentLine(std::string_view line) {
+  line = withoutOuterSpace(line);
+  return line.starts_with('#') || line.starts_with("::") || sameName(wordAt(line, line.starts_with('@')), "REM");
+}
+
+/// `before` and `after` are the rest of the line.
+std::optional<CommandMention> mentionBetween(std::string_view before, TextSpan word, std::string_view after) {
+  after.remove_prefix(sameName(after.substr(0, 4), ".EXE") ? 4 : 0);
+  // Otherwise it is a part of the name of a file, a folder or an option.
+  if (before.ends_with('.') || before.ends_with('-') || after.substr(0, 1).find_first_of("./\\-=") == 0)
+    return std::nullopt;
+  const std::string_view next = after.substr(skipBlanks(after, 0));
+  const bool hasOption = next.size() > 1 && next[0] == '-' && !isBlank(next[1]);
+  const bool isString = after.substr(0, 1).find_first_of("'\"") == 0 && !before.empty() &&
+                        (before.back() == after.front() || before.back() == '/');
+  const size_t last = before.find_last_not_of(" \t");
+  const bool isPipedTo = last != std::string_view::npos && before[last] == '|';
+  return CommandMention{word, hasOption || isString || isPipedTo || next.starts_with('<')};
+}
+
 } // namespace
 
 bool opensLikeScript(std::string_view text) {
@@ -80,7 +100,7 @@ bool opensLikeScript(std::string_view text) {
 }
 
 bool looksLikeScript(std::string_view text) {
-  return job::isJobScript(text) || (opensLikeScript(text) && !isUtilityLog(text) && anyPiece(text, isUtilityCommand));
+  return job::isJobScript(text) || (opensLikeScript(text) && !isUtilityLog(text) && anyPiece(text, isOnlyUtilities));
 }
 
 bool isLogonFile(std::string_view text) {
@@ -101,6 +121,14 @@ bool mentionsJob(std::string_view text) {
         return true;
     return false;
   });
+}
+
+bool isListOfVariables(std::string_view text) {
+  const size_t first = firstStatementIn(text);
+  const std::string_view name = wordAt(text, first);
+  return !name.empty() && text.substr(skipBlanks(text, first + name.size())).starts_with('=') &&
+         !anyPiece(text, [](const Piece &piece) { return piece.head.dotted || beginsTask(piece.head); }) &&
+         !mentionsJob(text);
 }
 
 bool hasLogonCommand(std::string_view text) {
@@ -142,6 +170,28 @@ std::optional<Utility> utilityNamed(std::string_view word) {
     if (!utility.command.empty() && (sameName(word, utility.command) || sameName(word, utility.name)))
       return utility.utility;
   return std::nullopt;
+}
+
+bool isUtilityCommand(std::string_view word) {
+  return word == "tdload" || (!word.empty() && std::ranges::count(allUtilities(), word, &UtilityTraits::command) > 0);
+}
+
+std::vector<CommandMention> utilityCommandsIn(std::string_view text) {
+  std::vector<CommandMention> mentions;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    if (isCommentLine(TextSpan{start, end}.in(text)))
+      continue;
+    for (size_t at = start; at < end; ++at) {
+      const TextSpan word{at, at + wordAt(text, at).size()};
+      at = word.end;
+      if (!isUtilityCommand(lowerCased(word.in(text))))
+        continue;
+      if (const auto mention = mentionBetween(TextSpan{start, word.begin}.in(text), word, TextSpan{at, end}.in(text)))
+        mentions.push_back(*mention);
+    }
+  }
+  return mentions;
 }
 
 } // namespace mloadc

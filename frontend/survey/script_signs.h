@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/plan/utility.h"
+#include "runtime/script/characters.h"
 
 #include <optional>
 #include <string>
@@ -19,6 +20,9 @@ bool isLogonFile(std::string_view text);
 /// Anywhere in it, as in a string of another language, there is a command of a job. A utility's log does not count.
 bool mentionsJob(std::string_view text);
 
+/// It begins with `name =`, and has no command of a utility.
+bool isListOfVariables(std::string_view text);
+
 /// LOGON, or a RUN that may bring one.
 bool hasLogonCommand(std::string_view text);
 /// One that BTEQ lacks, and that MultiLoad, FastLoad, TPump or FastExport has.
@@ -28,5 +32,15 @@ std::vector<std::string> filesRunBy(std::string_view text);
 
 /// For a command such as `fexp`, or a utility's name, in any letter case.
 std::optional<Utility> utilityNamed(std::string_view word);
+/// `bteq`, `tdload` or another program that runs a job.
+bool isUtilityCommand(std::string_view word);
+
+struct CommandMention {
+  TextSpan span;
+  /// It has a pipe before it, or an option or a `<` after it, or it is a string by itself.
+  bool looksLikeCall = false;
+};
+/// The places where a text names such a program, in any letter case, but for those in a line that is a comment.
+std::vector<CommandMention> utilityCommandsIn(std::string_view text);
 
 } // namespace mloadc

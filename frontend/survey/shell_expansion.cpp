@@ -46,6 +46,11 @@ public:
       const bool startsLine = at == part.begin || text[at - 1] == '\n';
       if (rules.stripsTabs && startsLine && text[at] == '\t') {
         at = replace({at, std::min(text.find_first_not_of('\t', at), text.size())}, "");
+      } else if (isQuote(at)) {
+        quote = quote == 0 ? text[at] : '\0';
+        at = replace({at, at + 1}, "");
+      } else if (quote == '\'') {
+        result.expanded += text[at++];
       } else if (isEscape(at)) {
         at = replace({at, at + 2}, text[at + 1] == '\n' ? "" : text.substr(at + 1, 1));
       } else if (const std::optional<VariableUse> use = variableAt(at)) {
@@ -65,9 +70,18 @@ private:
     return written.end;
   }
 
+  bool isWord() const { return rules.expansion == Expansion::Word; }
+
+  bool isQuote(size_t at) const {
+    return isWord() && (quote == 0 ? text[at] == '\'' || text[at] == '"' : text[at] == quote);
+  }
+
   bool isEscape(size_t at) const {
-    return rules.expansion == Expansion::HereDocument && text[at] == '\\' &&
-           text.substr(at + 1, 1).find_first_of("$`\\\n") == 0;
+    if (text[at] != '\\' || at + 1 == text.size())
+      return false;
+    if (isWord() && (quote == 0 || text[at + 1] == '"'))
+      return true;
+    return rules.expansion >= Expansion::HereDocument && text.substr(at + 1, 1).find_first_of("$`\\\n") == 0;
   }
 
   /// The offset after the bracket that closes the one at `at`.
@@ -82,7 +96,7 @@ private:
   }
 
   std::optional<VariableUse> variableAt(size_t at) const {
-    const bool takesCommands = rules.expansion == Expansion::HereDocument;
+    const bool takesCommands = rules.expansion >= Expansion::HereDocument;
     const auto command = [](std::optional<size_t> end) {
       return end ? std::optional(VariableUse{*end}) : std::nullopt;
     };
@@ -124,7 +138,7 @@ private:
     std::string placeholder =
         Placeholder{.variable = isNamed ? "$" + std::string(use.name) : std::string(unnamedVariable), .quoted = true}
             .text();
-    if (!standsForStatements({at, use.end}))
+    if (isWord() || !standsForStatements({at, use.end}))
       return placeholder;
     // A job without a logon gets it from there, as from a file that it runs.
     const bool endsItself = text.substr(use.end, 1) == ";";
@@ -163,6 +177,7 @@ private:
   TextSpan part;
   const ExpansionRules &rules;
   bool hasLogon;
+  char quote = 0;   ///< that is open, in a word
   size_t noted = 0; ///< of the expanded text
   bool inStatement = false;
 };

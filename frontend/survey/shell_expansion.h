@@ -17,6 +17,7 @@ enum class Expansion : uint8_t {
   Braces,       ///< only `${NAME}`, for a text in which `$NAME` has a meaning of its own
   Variables,    ///< `$NAME` too
   HereDocument, ///< also commands, and escapes with a backslash
+  Word,         ///< the same for an argument of a command, which loses its quotes
 };
 
 struct ExpansionRules {

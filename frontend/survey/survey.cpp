@@ -43,6 +43,16 @@ void excuseTablesOfOtherScripts(std::vector<CheckedScript> &scripts) {
     }
 }
 
+/// Such a file was checked with the options and the variables that its wrapper gives it.
+std::set<std::string> filesCalledBy(const std::vector<FileOutcome> &outcomes) {
+  std::set<std::string> called;
+  for (const FileOutcome &outcome : outcomes)
+    for (const CheckedScript &script : outcome.scripts)
+      if (!script.caller.empty())
+        called.insert(canonicalName(script.file));
+  return called;
+}
+
 class Surveyor {
 public:
   explicit Surveyor(const SurveyOptions &options) : options(options), checker(options) {
@@ -54,18 +64,25 @@ public:
     for (const std::string &path : options.paths)
       add(path);
     std::vector<FileOutcome> outcomes(files.size());
-    forEachInParallel(files.size(), options.threads, [&](size_t index, unsigned) {
-      outcomes[index] = checkFile(files[index], checker, options.variables);
-    });
+    forEachInParallel(files.size(), options.threads,
+                      [&](size_t index, unsigned) { outcomes[index] = checkFile(files[index], checker); });
+    const std::set<std::string> called = filesCalledBy(outcomes);
+    for (size_t index = 0; index < files.size() && !called.empty(); ++index)
+      if (files[index].root && !outcomes[index].isWrapper && called.contains(canonicalName(files[index].path)))
+        outcomes[index] = {.isCheckedElsewhere = true};
     dropPartsOfOtherScripts(outcomes);
+    std::set<std::string> calls;
     for (size_t index = 0; index < files.size(); ++index) {
       FileOutcome &outcome = outcomes[index];
       result.isOfPlainFiles &= !outcome.isWrapper;
       if (outcome.hasUnexaminedJob)
         result.unexaminedFiles.push_back(files[index].path);
-      else if (outcome.scripts.empty())
+      else if (outcome.scripts.empty() && !outcome.isCheckedElsewhere)
         ++result.otherFiles;
-      std::ranges::move(outcome.scripts, std::back_inserter(result.scripts));
+      std::ranges::move(outcome.remarks, std::back_inserter(result.remarks));
+      for (CheckedScript &script : outcome.scripts)
+        if (script.callIdentity.empty() || calls.insert(script.callIdentity).second)
+          result.scripts.push_back(std::move(script));
     }
     if (!result.isOfPlainFiles)
       excuseTablesOfOtherScripts(result.scripts);
@@ -100,7 +117,8 @@ private:
       std::error_code broken;
       if (entry.is_directory(broken))
         walk(entry.path(), root);
-      else if (entry.is_regular_file(broken) && seen.insert(canonicalName(entry.path())).second)
+      else if (isDanglingLink(entry) ||
+               (entry.is_regular_file(broken) && seen.insert(canonicalName(entry.path())).second))
         files.push_back({entry.path(), root});
     }
   }
@@ -131,7 +149,11 @@ private:
 
 } // namespace
 
-std::string CheckedScript::place() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
+std::string CheckedScript::place() const {
+  if (!caller.empty())
+    return fmt::format("{} from {}", file, caller);
+  return line == 0 ? file : fmt::format("{}:{}", file, line);
+}
 
 std::vector<Diagnostic> Survey::allFindings() const {
   std::vector<Diagnostic> all;
@@ -144,6 +166,7 @@ std::vector<Diagnostic> Survey::allFindings() const {
   add(schemaFindings);
   for (const CheckedScript &script : scripts)
     add(script.findings);
+  add(remarks);
   return all;
 }
 

@@ -12,6 +12,8 @@ struct SurveyOptions {
   std::map<std::string, std::string> variables;
   Catalog *store = nullptr; ///< it need not be thread-safe
   unsigned threads = 1;
+  /// Why the utility's command would not take these words, its own name first. Many threads call it.
+  std::function<std::optional<std::string>(Utility, const std::vector<std::string> &)> refusalOfArguments;
 };
 
 struct CheckedScript {
@@ -21,19 +23,22 @@ struct CheckedScript {
   std::vector<Diagnostic> findings;
   TableUses tables;
   std::set<std::string> filesRun; ///< their canonical paths
+  std::string caller = {};        ///< `wrapper:line`, if it is a file that is checked as that command runs it
+  std::string callIdentity = {};  ///< if not empty, the same for all commands that run the file in the same way
 
-  /// `file` or `file:line`
+  /// `file`, `file:line` or `file from wrapper:line`
   std::string place() const;
 };
 
 struct Survey {
   std::vector<CheckedScript> scripts;     ///< in the order of the paths, and within a folder by name
   std::vector<Diagnostic> schemaFindings; ///< an error among them blocks every script
-  /// Files that seem to write a job as they run, or to hold one among other text or in another encoding.
+  /// Files that run a job which is not at hand, or hold one among other text or in another encoding.
   std::vector<std::string> unexaminedFiles;
-  size_t otherFiles = 0;      ///< those in the folders that hold no job of their own
-  bool knowsTables = false;   ///< from schema files or a store
-  bool isOfPlainFiles = true; ///< each path was one script
+  std::vector<Diagnostic> remarks; ///< warnings that belong to no script, among them one for each such job
+  size_t otherFiles = 0;           ///< those in the folders that hold no job of their own
+  bool knowsTables = false;        ///< from schema files or a store
+  bool isOfPlainFiles = true;      ///< each path was one script
 
   /// A finding in a file that several scripts run comes once.
   std::vector<Diagnostic> allFindings() const;

@@ -145,12 +145,11 @@ private:
   }
 
   void putUnexamined() {
-    if (survey.unexaminedFiles.empty())
+    if (survey.remarks.empty())
       return;
-    put("<h2>Not checked</h2>\n<p>These files seem to hold a job in a form that cannot be checked. Save each job by "
-        "itself as plain text, and check that.</p>\n<ul>\n");
-    for (const std::string &file : survey.unexaminedFiles)
-      put("<li>{}\n", escaped(file));
+    put("<h2>Not checked</h2>\n<p>The figures above leave these out.</p>\n<ul>\n");
+    for (const Diagnostic &remark : survey.remarks)
+      put("<li>{}: {}\n", escaped(remark.place.text()), escaped(remark.message));
     put("</ul>\n");
   }
 

@@ -50,6 +50,10 @@ Readiness countUnknowns(const CheckedScript &script, size_t index, CauseCounter 
       unknowns.count(variableAsWritten(finding.neededVariable, script.utility), index);
     else if (finding.problem == Problem::UnreadRunFile)
       unknowns.count("a RUN FILE", index);
+    else if (finding.problem == Problem::UnreadableFile)
+      unknowns.count("text that a wrapper adds", index);
+    else if (finding.problem == Problem::MissingLogon)
+      unknowns.count("a LOGON or LOGTABLE", index);
     else if (finding.problem == Problem::MissingTable)
       unknowns.count("a table's definition", index);
     else

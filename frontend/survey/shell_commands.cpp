@@ -1,0 +1,325 @@
+#include "frontend/survey/shell_commands.h"
+
+#include "frontend/survey/script_signs.h"
+#include "runtime/support/small_file.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+namespace mloadc {
+namespace {
+
+/// How far the end of a command substitution, or of a string of several lines, is sought. It keeps the search linear.
+constexpr size_t closerReach = 16 << 10;
+constexpr size_t deepestSubstitution = 4;
+
+struct ShellToken {
+  enum class Kind : uint8_t { Word, Pipe, Separator, Closer, Redirection, HereOperator };
+  Kind kind = Kind::Word;
+  TextSpan span;
+  std::string text; ///< without its quotes
+  char quote = 0;
+};
+
+/// Cuts one command line, with the lines that continue it, into tokens.
+class CommandLexer {
+public:
+  CommandLexer(std::string_view script, size_t begin) : script(script), at(begin) {}
+
+  std::vector<ShellToken> tokens() {
+    std::vector<ShellToken> found;
+    while (at < script.size() && (script[at] != '\n' || goesOnAfter(found))) {
+      if (sees("\\\n"))
+        at += 2;
+      else if (isBlank(script[at]))
+        ++at;
+      else if (sees("#"))
+        at = lineEnd();
+      else if (sees("((") || sees("$(("))
+        skipArithmetic();
+      else
+        found.push_back(token());
+    }
+    return found;
+  }
+
+  size_t nextLine() const { return std::min(at + 1, script.size()); }
+
+  /// The text within each `$(...)` that is a part of a word.
+  std::vector<TextSpan> substitutions;
+
+private:
+  bool goesOnAfter(const std::vector<ShellToken> &found) const {
+    return !hasDocument && !found.empty() && found.back().kind == ShellToken::Kind::Pipe;
+  }
+
+  bool sees(std::string_view text) const { return script.substr(at).starts_with(text); }
+  size_t lineEnd() const { return std::min(script.find('\n', at), script.size()); }
+
+  /// There `<<` is a shift.
+  void skipArithmetic() {
+    while (at < script.size() && script[at] != '\n' && !sees("))"))
+      ++at;
+  }
+
+  /// Of the command substitution that starts here, if it ends on this line and has no here-document.
+  std::optional<TextSpan> substitutionHere() const {
+    if (!sees("$(") && !sees("`"))
+      return std::nullopt;
+    const char closer = sees("`") ? '`' : ')';
+    const size_t begin = at + (sees("`") ? 1 : 2);
+    for (size_t end = begin, depth = 1; end < std::min(script.size(), at + closerReach); ++end) {
+      if (script[end] == '\n' || script.substr(end).starts_with("<<"))
+        break;
+      if (script[end] == closer && --depth == 0)
+        return TextSpan{begin, end};
+      depth += closer == ')' && script[end] == '(';
+    }
+    return std::nullopt;
+  }
+
+  ShellToken token() {
+    using enum ShellToken::Kind;
+    static constexpr std::pair<std::string_view, ShellToken::Kind> operators[] = {
+        {"<<<", Redirection}, {"<<-", HereOperator}, {"<<", HereOperator}, {">>", Redirection}, {"&>", Redirection},
+        {">&", Redirection},  {"<&", Redirection},   {">", Redirection},   {"<", Redirection},  {"||", Separator},
+        {"|&", Pipe},         {"|", Pipe},           {"&", Separator},     {";", Separator},    {"$(", Separator},
+        {"(", Separator},     {"`", Separator},      {")", Closer}};
+    if (substitutionHere())
+      return word();
+    for (const auto &[spelling, kind] : operators)
+      if (sees(spelling)) {
+        at += spelling.size();
+        hasDocument |= kind == HereOperator;
+        isInCall &= kind == Redirection;
+        return {kind, {at - spelling.size(), at}, std::string(spelling)};
+      }
+    return word();
+  }
+
+  ShellToken word() {
+    ShellToken word{.span = {at, at}};
+    for (char open = 0; at < script.size(); ++at) {
+      const char symbol = script[at];
+      if (symbol == '\n' &&
+          !(open != 0 && isInCall && script.substr(at, closerReach).find(open) != std::string_view::npos))
+        break;
+      // Even between double quotes, a command begins here.
+      if (open != '\'' && (sees("$(") || symbol == '`')) {
+        const std::optional<TextSpan> inner = substitutionHere();
+        if (!inner)
+          break;
+        substitutions.push_back(*inner);
+        word.text += "$()";
+        at = inner->end;
+        continue;
+      }
+      if (open == 0 && (isBlank(symbol) || std::string_view("<>|&;()").find(symbol) != std::string_view::npos))
+        break;
+      if (open != '\'' && symbol == '\\' && at + 1 < script.size()) {
+        if (script[++at] != '\n') {
+          word.quote = '\\';
+          word.text += script[at];
+        }
+      } else if (symbol == open) {
+        open = 0;
+      } else if (open == 0 && (symbol == '\'' || symbol == '"')) {
+        open = word.quote = symbol;
+      } else {
+        word.text += symbol;
+      }
+    }
+    word.span.end = at;
+    isInCall |= word.quote == 0 && isUtilityCommand(std::filesystem::path(word.text).filename().native());
+    return word;
+  }
+
+  std::string_view script;
+  size_t at;
+  bool hasDocument = false;
+  /// Only in a utility's arguments is a string followed beyond its line.
+  bool isInCall = false;
+};
+
+/// Whether a command's program is yet to come.
+bool precedesProgram(const std::string &word) {
+  return word.empty() || isDigit(word.front()) || word.starts_with('-') || word.find('=') != std::string::npos ||
+         isOneOf(word, "! { COMMAND DO ELIF ELSE ENV EVAL EXEC IF NICE NOHUP THEN TIME TIMEOUT UNTIL WHILE");
+}
+
+class ShellReader {
+public:
+  explicit ShellReader(std::string_view script) : script(script) {
+    for (size_t start = 0; start < script.size(); start = lineAt(start).end + 1)
+      lineStarts[markerIn(lineAt(start).in(script))].push_back(start);
+  }
+
+  ShellScript read() && {
+    while (nextLine < script.size()) {
+      CommandLexer lexer(script, nextLine);
+      const std::vector<ShellToken> tokens = lexer.tokens();
+      nextLine = lexer.nextLine();
+      takeCommands(tokens);
+      takeSubstitutions(lexer, 1);
+    }
+    markPartsOfFiles();
+    return std::move(result);
+  }
+
+private:
+  TextSpan lineAt(size_t start) const { return {start, std::min(script.find('\n', start), script.size())}; }
+
+  /// The end of a command substitution may follow the delimiter.
+  static std::string_view markerIn(std::string_view line) {
+    line = withoutOuterSpace(line);
+    return line.substr(0, line.find_last_not_of(")`\"") + 1);
+  }
+
+  void takeSubstitutions(const CommandLexer &outer, size_t depth) {
+    for (const TextSpan inner : outer.substitutions) {
+      CommandLexer lexer(script.substr(0, inner.end), inner.begin);
+      takeCommands(lexer.tokens());
+      if (depth < deepestSubstitution)
+        takeSubstitutions(lexer, depth + 1);
+    }
+  }
+
+  void takeCommands(const std::vector<ShellToken> &tokens) {
+    using enum ShellToken::Kind;
+    std::vector<ShellCommand> &commands = result.commands;
+    size_t pipeline = commands.size(), openBrackets = 0;
+    bool isSubstituted = false;
+    commands.emplace_back();
+    for (size_t index = 0; index < tokens.size(); ++index) {
+      const ShellToken &token = tokens[index];
+      const ShellToken *next = index + 1 < tokens.size() ? &tokens[index + 1] : nullptr;
+      ShellCommand &command = commands.back();
+      if (token.kind == Word) {
+        if (next && isDescriptorOf(token, *next))
+          index += token.text == "0" || token.text == "1" ? 0 : 2;
+        else
+          (command.words.empty() && precedesProgram(token.text) ? command.prefix : command.words)
+              .push_back({token.span, token.text});
+      } else if (token.kind == Redirection || token.kind == HereOperator) {
+        if (next && next->kind == Word)
+          redirect(command, token, tokens[++index], isSubstituted);
+      } else {
+        const bool definesFunction = token.text == "(" && next && next->kind == Closer;
+        if (definesFunction || (token.kind == Closer && openBrackets == 0 && isCasePattern(pipeline)))
+          commands.resize(pipeline);
+        openBrackets += token.text.ends_with('(');
+        openBrackets -= token.kind == Closer && openBrackets > 0;
+        isSubstituted |= token.text == "$(" || token.text == "`";
+        pipeline = token.kind == Pipe ? pipeline : commands.size();
+        commands.emplace_back().readsPipe = token.kind == Pipe;
+      }
+    }
+  }
+
+  /// The 2 of `2>&1`.
+  static bool isDescriptorOf(const ShellToken &word, const ShellToken &next) {
+    return next.kind == ShellToken::Kind::Redirection && next.span.begin == word.span.end && word.text.size() == 1 &&
+           isDigit(word.text.front());
+  }
+
+  bool isCasePattern(size_t pipeline) const {
+    return std::all_of(result.commands.begin() + static_cast<ptrdiff_t>(pipeline), result.commands.end(),
+                       [](const ShellCommand &one) {
+                         return (one.words.size() <= 1 || one.program() == "case") && !one.document && !one.inputFile;
+                       });
+  }
+
+  void redirect(ShellCommand &command, const ShellToken &how, const ShellToken &target, bool isSubstituted) {
+    if (how.kind == ShellToken::Kind::HereOperator) {
+      takeDocument(command,
+                   {.opener = {how.span.begin, target.span.end},
+                    .body = {nextLine, script.size()},
+                    .delimiter = target.text,
+                    .quote = target.quote,
+                    .stripsTabs = how.text == "<<-"},
+                   isSubstituted);
+    } else if (how.text == "<") {
+      command.inputFile = {target.span, target.text};
+    } else if (how.text.starts_with('<')) {
+      command.readsString = true;
+    } else if (how.text != ">&") {
+      command.outputFile = plainFileName(target.text);
+      command.appends = how.text == ">>";
+    }
+  }
+
+  void takeDocument(ShellCommand &command, HereDocument document, bool isSubstituted) {
+    const bool hasEnd = findEnd(document, isSubstituted);
+    if (command.isShell() && document.body.in(script).find("<<") != std::string_view::npos)
+      return;
+    // With nothing like an end, the `<<` may be in a string of several lines.
+    if (hasEnd)
+      nextLine = std::min(lineAt(document.body.end).end + 1, script.size());
+    command.document = result.documents.size();
+    result.documents.push_back(std::move(document));
+  }
+
+  void markPartsOfFiles() {
+    std::set<std::string> appendedFiles;
+    for (const ShellCommand &command : result.commands)
+      if (command.appends)
+        appendedFiles.insert(command.outputFile);
+    std::optional<size_t> document;
+    for (const ShellCommand &command : result.commands) {
+      document = command.document || !command.readsPipe ? command.document : document;
+      // What any other program writes there is its log.
+      if (!isOneOf(command.program(), "CAT SED"))
+        document.reset();
+      if (document && appendedFiles.contains(command.outputFile))
+        result.documents[*document].isPartOfFile = true;
+    }
+  }
+
+  bool findEnd(HereDocument &document, bool isSubstituted) const {
+    document.isUnclosed = true;
+    const auto alike = lineStarts.find(markerIn(document.delimiter));
+    if (alike == lineStarts.end())
+      return false;
+    auto line = std::ranges::lower_bound(alike->second, document.body.begin);
+    if (line == alike->second.end())
+      return false;
+    // A line that only looks like the end may be SQL, as an indented END is. It is taken for a slip if no true end
+    // comes before the next here-document.
+    for (const size_t next = script.find("<<", *line); line != alike->second.end() && *line <= next; ++line) {
+      document.body.end = *line;
+      document.isUnclosed = !endsDocument(lineAt(*line).in(script), document, isSubstituted);
+      if (!document.isUnclosed)
+        break;
+    }
+    return true;
+  }
+
+  static bool endsDocument(std::string_view line, const HereDocument &document, bool isSubstituted) {
+    while (document.stripsTabs && line.starts_with('\t'))
+      line.remove_prefix(1);
+    return line == document.delimiter ||
+           (isSubstituted && line.starts_with(document.delimiter) && !isBlank(line[document.delimiter.size()]));
+  }
+
+  std::string_view script;
+  std::map<std::string_view, std::vector<size_t>> lineStarts; ///< by `markerIn` of the line
+  size_t nextLine = 0;
+  ShellScript result;
+};
+
+} // namespace
+
+std::string ShellCommand::program() const {
+  return words.empty() ? "" : std::filesystem::path(words.front().text).filename().string();
+}
+
+ShellScript readShellScript(std::string_view script) { return ShellReader(script).read(); }
+
+std::string plainFileName(std::string word) {
+  std::erase_if(word, [](char symbol) { return symbol == '{' || symbol == '}'; });
+  return word.starts_with("./") ? word.substr(2) : word;
+}
+
+} // namespace mloadc
