@@ -1,6 +1,7 @@
 #include "frontend/survey/script_checker.h"
 
 #include "frontend/lower/dialect.h"
+#include "frontend/survey/run_time_doubts.h"
 #include "frontend/survey/script_signs.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
@@ -8,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace mloadc {
 namespace {
@@ -139,52 +139,6 @@ void placeAsWritten(std::vector<Diagnostic> &findings, const std::map<std::strin
   }
 }
 
-/// The compiler takes a RUN FILE that it cannot read for the logon, in silence. It may as well be the whole job.
-class UnreadFiles {
-public:
-  void note(const ast::Statement &statement, const SemaContext &context, const PathMap &paths) {
-    const auto *run = std::get_if<ast::RunFile>(&statement.body);
-    hasWork |= !isAnyOf<ast::RunFile, ast::BteqCommand, ast::Logon, ast::LogTable, ast::Logoff, ast::SetVariable,
-                        ast::If, ast::Else, ast::EndIf>(statement);
-    if (run && !isPlainFile(paths.resolve(run->file.text)))
-      context.diagnostics
-          .warning(Problem::UnreadRunFile, run->file.range, fmt::format("`{}` cannot be read now", run->file.text))
-          .hint(std::string(doubt));
-  }
-
-  /// Takes back the warnings of `note` that are needless.
-  void settle(std::vector<Diagnostic> &findings, bool trustsAnyName) const {
-    const auto isOwn = [](const Diagnostic &one) { return !one.hints.empty() && one.hints.front() == doubt; };
-    std::set<std::string> reported;
-    for (const Diagnostic &finding : findings)
-      if (finding.problem == Problem::UnreadRunFile && !isOwn(finding))
-        reported.insert(finding.place.text());
-    const bool isBlocked = std::ranges::count(findings, Severity::Error, &Diagnostic::severity) > 0;
-    std::erase_if(findings, [&](const Diagnostic &one) {
-      return isOwn(one) && (isBlocked || reported.contains(one.place.text()) ||
-                            (hasWork && (trustsAnyName || isNamedLikeLogon(one.place))));
-    });
-  }
-
-private:
-  static constexpr std::string_view doubt = "if it holds more than the logon, that is not checked";
-
-  template <typename... Kinds> static bool isAnyOf(const ast::Statement &statement) {
-    return (std::holds_alternative<Kinds>(statement.body) || ...);
-  }
-
-  /// Of `$(cat logon.txt body.sql)`, the last word counts.
-  static bool isNamedLikeLogon(const SourcePlace &place) {
-    std::string name = upperCased(std::string_view(place.lineText).substr(place.caretOffset, place.width));
-    name.erase(name.find_last_not_of(" )`") + 1);
-    name.erase(0, name.rfind(' ') + 1);
-    return std::ranges::any_of(std::array{"LOGON", "LOGIN", "LOGTAB", "CONN", "CRED", "AUTH", "PASSW", "PWD"},
-                               [&](const char *sign) { return name.find(sign) != std::string::npos; });
-  }
-
-  bool hasWork = false;
-};
-
 /// Unless something that could not be read comes first, and may bring it.
 void requireLogon(std::vector<Diagnostic> &findings) {
   for (Diagnostic &finding : findings) {
@@ -241,9 +195,11 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
   CheckedScript checked{.file = script.script.name};
   TableUseFinder tables(utilityOf(script));
   UnreadFiles unreadFiles;
+  DdlInTransaction transaction;
   const auto note = [&](const ast::Statement &statement, const SemaContext &context) {
     tables.note(statement, context);
     unreadFiles.note(statement, context, script.paths);
+    transaction.note(statement, context);
     std::error_code absent;
     // A file that is run only in part may be a job of its own too.
     const auto *run = std::get_if<ast::RunFile>(&statement.body);

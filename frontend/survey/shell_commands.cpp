@@ -11,8 +11,9 @@
 namespace mloadc {
 namespace {
 
-/// How far the end of a command substitution, or of a string of several lines, is sought. It keeps the search linear.
-constexpr size_t closerReach = 16 << 10;
+// How far their ends are sought. It keeps the search linear.
+constexpr size_t longestSubstitution = 1 << 10;
+constexpr size_t longestString = 16 << 10;
 constexpr size_t deepestSubstitution = 4;
 
 struct ShellToken {
@@ -70,7 +71,7 @@ private:
       return std::nullopt;
     const char closer = sees("`") ? '`' : ')';
     const size_t begin = at + (sees("`") ? 1 : 2);
-    for (size_t end = begin, depth = 1; end < std::min(script.size(), at + closerReach); ++end) {
+    for (size_t end = begin, depth = 1; end < std::min(script.size(), at + longestSubstitution); ++end) {
       if (script[end] == '\n' || script.substr(end).starts_with("<<"))
         break;
       if (script[end] == closer && --depth == 0)
@@ -104,7 +105,7 @@ private:
     for (char open = 0; at < script.size(); ++at) {
       const char symbol = script[at];
       if (symbol == '\n' &&
-          !(open != 0 && isInCall && script.substr(at, closerReach).find(open) != std::string_view::npos))
+          !(open != 0 && isInCall && script.substr(at, longestString).find(open) != std::string_view::npos))
         break;
       // Even between double quotes, a command begins here.
       if (open != '\'' && (sees("$(") || symbol == '`')) {

@@ -49,8 +49,6 @@ public:
       } else if (isQuote(at)) {
         quote = quote == 0 ? text[at] : '\0';
         at = replace({at, at + 1}, "");
-      } else if (quote == '\'') {
-        result.expanded += text[at++];
       } else if (isEscape(at)) {
         at = replace({at, at + 2}, text[at + 1] == '\n' ? "" : text.substr(at + 1, 1));
       } else if (const std::optional<VariableUse> use = variableAt(at)) {
@@ -77,7 +75,7 @@ private:
   }
 
   bool isEscape(size_t at) const {
-    if (text[at] != '\\' || at + 1 == text.size())
+    if (text[at] != '\\' || quote == '\'' || at + 1 == text.size())
       return false;
     if (isWord() && (quote == 0 || text[at + 1] == '"'))
       return true;
@@ -96,6 +94,8 @@ private:
   }
 
   std::optional<VariableUse> variableAt(size_t at) const {
+    if (quote == '\'')
+      return std::nullopt;
     const bool takesCommands = rules.expansion >= Expansion::HereDocument;
     const auto command = [](std::optional<size_t> end) {
       return end ? std::optional(VariableUse{*end}) : std::nullopt;

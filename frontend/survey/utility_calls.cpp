@@ -122,7 +122,7 @@ private:
     if (const auto alias = aliases.find(name); alias != aliases.end())
       return alias->second;
     const size_t end = std::min(name.find('_'), name.size());
-    const std::string command = lowerCased(name.substr(0, end));
+    std::string command = lowerCased(name.substr(0, end));
     if (isUtilityCommand(command) && (end == name.size() || isOneOf(name.substr(end + 1), "BIN CMD EXE PATH")))
       return command;
     return std::nullopt;
