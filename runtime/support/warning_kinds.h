@@ -32,6 +32,7 @@
   KIND(SqlRounding, "sql-rounding", "") \
   KIND(RolledBack, "rolled-back", "") \
   KIND(RowsNotKept, "rows-not-kept", "") \
+  KIND(IdentityReplaced, "identity-replaced", "") \
   KIND(CallSkipped, "call-skipped", "") \
   KIND(OutOfData, "out-of-data", "") \
   KIND(NoSuchLabel, "no-such-label", "") \
