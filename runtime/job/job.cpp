@@ -65,8 +65,9 @@ public:
     attempt([&] { driver.collectLastWarnings(); });
     report.warnings = driver.warnings().all();
     const std::vector<std::string> failOnReasons = reasonsToFail(report, options.failOn);
-    if (!failOnReasons.empty())
-      driver.raiseCode(Warning);
+    // A script may end with any code, but its caller sees only the low byte.
+    if (!failOnReasons.empty() && (report.returnCode < 0 || static_cast<uint8_t>(report.returnCode) < Warning))
+      report.returnCode = Warning;
     if (Notifier *notifier = driver.notifier())
       attempt([&] { notifier->jobEnded(report.returnCode); });
     if (bteq)

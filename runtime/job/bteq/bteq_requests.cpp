@@ -123,6 +123,7 @@ void BteqRun::repeatForRecords(const Request &request, const bteq::Repeat &repea
     bool worked = false;
     if (count == 0) {
       reportFailure(request, records.takeFault(), 1);
+      countRejected(request, 1);
       ++taken;
     } else {
       const uint64_t before = records.nextNumber();
@@ -159,6 +160,7 @@ bool BteqRun::insertAtOnce(const Request &request, size_t count, size_t pack) {
   feed->advance(count);
   if (result.failure) {
     reportFailure(request, *result.failure, 1);
+    countRejected(request, count);
     return false;
   }
   errorCode = ErrorCode::None;
@@ -179,15 +181,25 @@ bool BteqRun::runPack(const Request &request, size_t count) {
   const bool needsTransaction = count > 1 && !settings.ansiMode;
   if (needsTransaction)
     attempt({&begin, 1}, {});
-  bool worked = true;
+  size_t failures = 0;
   for (size_t record = 0; record < count; ++record, feed->advance(1))
-    if (worked || settings.ansiMode)
-      worked = runOnce(request, feed->fields()) && worked;
-  if (const auto failure = worked && needsTransaction ? attempt({&end, 1}, {}).failure : std::nullopt) {
+    if ((failures == 0 || settings.ansiMode) && !runOnce(request, feed->fields()))
+      ++failures;
+  if (const auto failure = failures == 0 && needsTransaction ? attempt({&end, 1}, {}).failure : std::nullopt) {
     reportFailure(request, *failure, 1);
-    return false;
+    ++failures;
   }
-  return worked;
+  if (failures != 0)
+    countRejected(request, needsTransaction ? count : failures);
+  return failures == 0;
+}
+
+// They count for the first table that the request changes, or else for their file.
+void BteqRun::countRejected(const Request &request, uint64_t records) {
+  for (const Step &statement : request.statements)
+    if (const auto *plan = std::get_if<StatementPlan>(&statement.action); plan && !plan->table.name.empty())
+      return report.sql.addRejected(plan->table, records);
+  report.sql.addRejected({"", import->file}, records);
 }
 
 RequestResult BteqRun::attempt(std::span<const StepAction *const> actions, RequestOptions how) {

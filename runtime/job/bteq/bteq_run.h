@@ -78,6 +78,7 @@ private:
   /// Both take some records from the feed, and give false if they failed.
   bool runPack(const Request &request, size_t count);
   bool insertAtOnce(const Request &request, size_t count, size_t pack);
+  void countRejected(const Request &request, uint64_t records);
   RequestResult attempt(std::span<const StepAction *const> actions, RequestOptions how);
   bool runOnce(const Request &request, std::span<const Value> fields);
   void reportSuccess(const Request &request, const RequestResult &result);

@@ -5,9 +5,9 @@
 namespace mloadc {
 namespace {
 
-RowCounts &countsOf(std::vector<SqlTally::TableChanges> &all, const TableName &table) {
+SqlTally::TableChanges &changesOf(std::vector<SqlTally::TableChanges> &all, const TableName &table) {
   const auto found = std::ranges::find(all, table, &SqlTally::TableChanges::table);
-  return found != all.end() ? found->rows : all.emplace_back(table).rows;
+  return found != all.end() ? *found : all.emplace_back(table);
 }
 
 } // namespace
@@ -20,15 +20,19 @@ void SqlTally::add(const StepAction &action, const std::optional<ActivityCount> 
                        (statement->kind == StatementPlan::Kind::Merge && !statement->flows.empty() &&
                         statement->flows[0].newRow.empty());
   const uint64_t inserted = statement->kind == StatementPlan::Kind::Insert ? activity->rows : activity->inserted;
-  RowCounts &rows = countsOf(uncommitted, statement->table);
+  RowCounts &rows = changesOf(uncommitted, statement->table).rows;
   rows.inserts += inserted;
   (deletes ? rows.deletes : rows.updates) += activity->rows - inserted;
 }
 
 void SqlTally::commit() {
   for (const TableChanges &changes : uncommitted)
-    countsOf(committed, changes.table) += changes.rows;
+    changesOf(committed, changes.table).rows += changes.rows;
   uncommitted.clear();
+}
+
+void SqlTally::addRejected(const TableName &table, uint64_t records) {
+  changesOf(committed, table).rejected += records;
 }
 
 void SqlTally::addFailure(const std::string &place, int code, std::string message) {

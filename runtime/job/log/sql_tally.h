@@ -14,6 +14,7 @@ public:
   struct TableChanges {
     TableName table;
     RowCounts rows;
+    uint64_t rejected = 0;
   };
   struct Failure {
     std::string place;
@@ -26,6 +27,8 @@ public:
   void add(const StepAction &action, const std::optional<ActivityCount> &activity);
   void commit();
   void rollBack() { uncommitted.clear(); }
+  /// Records of BTEQ's IMPORT. No rollback takes them back.
+  void addRejected(const TableName &table, uint64_t records);
   void addFailure(const std::string &place, int code, std::string message);
 
   /// In the order in which the job first changed them.

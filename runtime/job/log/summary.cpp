@@ -46,7 +46,8 @@ std::vector<SummaryLine> linesOfTables(const JobReport &report) {
   for (const TaskReport &task : report.tasks)
     addLinesOf(task, lines);
   for (const SqlTally::TableChanges &changes : report.sql.changes())
-    lines.push_back({.table = changes.table.text(), .rows = changes.rows, .remark = "by SQL"});
+    lines.push_back(
+        {.table = changes.table.text(), .rows = changes.rows, .rejected = changes.rejected, .remark = "by SQL"});
   return lines;
 }
 
