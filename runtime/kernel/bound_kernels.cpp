@@ -1,6 +1,7 @@
 #include "runtime/kernel/bound_kernels.h"
 
 #include "runtime/support/errors.h"
+#include "runtime/values/calendar.h"
 #include "runtime/values/time_zone.h"
 
 #include <fmt/core.h>
@@ -67,7 +68,7 @@ Constant valueOfParameter(const Parameter &parameter, const SessionValues &sessi
   for (unsigned digits = parameter.type.scale; digits < 6; ++digits)
     tick *= 10;
   return {.type = parameter.type,
-          .low = session.clockMicros / tick * tick,
+          .low = floorDivide(session.clockMicros, tick) * tick,
           .high = SessionZone(rules).atInstant(session.clockMicros)};
 }
 
