@@ -6,6 +6,7 @@
 #include "runtime/script/bteq_splitter.h"
 
 #include <charconv>
+#include <filesystem>
 
 namespace mloadc {
 
@@ -22,23 +23,59 @@ static bool isOnlyBteqs(const StatementHead &head, std::string_view text) {
           (bteq::findSetting(name) && !isOneOf(name, "SESSIONS LOGMECH NOTIFY")));
 }
 
-/// SQL with a dotted QUIT, and no LOGTABLE anywhere, could not run as anything else.
-static bool isBteqScript(const ScriptOptions &options) {
+namespace {
+
+/// What a script has, when it is read in BTEQ's way.
+struct BteqSigns {
+  bool hasLoadCommand = false; ///< then the others are false
+  bool hasOwnCommand = false;
+  bool quits = false;
+  bool hasSql = false;
+  bool hasDml = false;
+  bool runsFile = false;
+  bool mayGetLogTable = false; ///< from a RUN FILE that cannot be read yet, or that the script may write first
+
+  /// SQL with a dotted QUIT, and no LOGTABLE anywhere, could not run as anything else.
+  bool decide() const { return hasOwnCommand || (quits && hasDml && !runsFile); }
+};
+
+} // namespace
+
+static BteqSigns bteqSignsOf(const ScriptOptions &options) {
   ScriptInput input(options, Grammar::Bteq, traitsOf(Utility::Bteq).splitting);
-  bool hasOwnCommand = false, quits = false, hasSql = false, runsFile = false;
+  BteqSigns signs;
+  bool hasRunShell = false;
   while (const std::optional<ScriptStatement> statement = input.reader.next({})) {
     const StatementHead head = statementHead(statement->text, 0);
     if (isOneOf(head.first, "LOGTABLE DEFINE") || (head.first == "BEGIN" && head.second != "TRANSACTION"))
-      return false;
-    hasOwnCommand |= isOnlyBteqs(head, statement->text);
-    quits |= head.dotted && isOneOf(head.first, "QUIT EXIT");
-    hasSql |= isOneOf(head.first, "SELECT SEL INSERT INS UPDATE UPD MERGE CALL");
-    runsFile |= head.first == "RUN";
-    if (head.first == "RUN")
+      return {.hasLoadCommand = true};
+    signs.hasOwnCommand |= isOnlyBteqs(head, statement->text);
+    signs.quits |= head.dotted && isOneOf(head.first, "QUIT EXIT");
+    signs.hasDml |= isOneOf(head.first, "SELECT SEL INSERT INS UPDATE UPD MERGE CALL");
+    signs.hasSql |= signs.hasDml || isOneOf(head.first, "ALTER COLLECT CREATE CT DEL DELETE DROP EXEC EXECUTE HELP "
+                                                        "RENAME REPLACE SHOW USING WITH");
+    hasRunShell |= head.first == "SYSTEM";
+    if (head.first == "RUN") {
+      const size_t depth = input.reader.depth();
       input.lookInto(*statement);
+      signs.runsFile = true;
+      signs.mayGetLogTable |= hasRunShell || input.reader.depth() <= depth;
+    }
     input.diagnostics.take();
   }
-  return hasOwnCommand || (quits && hasSql && !runsFile);
+  return signs;
+}
+
+static std::optional<Utility> utilityByName(const ScriptOptions &options) {
+  const std::string extension = upperCased(std::filesystem::path(options.script.name).extension().string());
+  if (isOneOf(extension, ".BTEQ .BTQ"))
+    return Utility::Bteq;
+  return isOneOf(extension, ".FASTLOAD .FLOAD") ? std::optional(Utility::FastLoad) : std::nullopt;
+}
+
+bool mayBeBteqScript(const ScriptOptions &options) {
+  const BteqSigns signs = bteqSignsOf(options);
+  return !signs.hasLoadCommand && (signs.quits || utilityByName(options) == Utility::Bteq);
 }
 
 bool isJob(const ScriptOptions &options) {
@@ -50,7 +87,8 @@ Utility utilityOf(const ScriptOptions &options) {
     return *options.utility;
   if (isJob(options))
     return Utility::Transporter;
-  if (isBteqScript(options))
+  const BteqSigns signs = bteqSignsOf(options);
+  if (signs.decide())
     return Utility::Bteq;
   // FastLoad's way of splitting also finds the first words of the other utilities' commands.
   ScriptInput input(options, Grammar::FastLoad, traitsOf(Utility::FastLoad).splitting);
@@ -70,7 +108,14 @@ Utility utilityOf(const ScriptOptions &options) {
       input.lookInto(*statement);
     input.diagnostics.take();
   }
-  return hasPlainLogon && !hasMultiLoadCommand ? Utility::FastLoad : Utility::MultiLoad;
+  if (hasMultiLoadCommand)
+    return Utility::MultiLoad;
+  if (hasPlainLogon)
+    return Utility::FastLoad;
+  // MultiLoad runs no SQL without a LOGTABLE.
+  if (!signs.hasSql || signs.mayGetLogTable)
+    return Utility::MultiLoad;
+  return utilityByName(options).value_or(signs.quits && signs.hasDml ? Utility::Bteq : Utility::MultiLoad);
 }
 
 std::optional<unsigned> statedTenacityOf(const ScriptOptions &options, Utility utility) {

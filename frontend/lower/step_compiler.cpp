@@ -51,6 +51,17 @@ std::vector<TableName> namesLeftToStore(const StepAction &action) {
   return names;
 }
 
+constexpr std::string_view utilityAdvice = "this was read as a MultiLoad script; if it is BTEQ's, add `--utility bteq`";
+
+/// Adds that to the latest diagnostic.
+void adviseOnUtility(Diagnostics &diagnostics) {
+  std::vector<Diagnostic> reported = diagnostics.take();
+  if (!reported.empty())
+    reported.back().hint(std::string(utilityAdvice));
+  for (Diagnostic &diagnostic : reported)
+    diagnostics.add(std::move(diagnostic));
+}
+
 std::unique_ptr<LoadBuilder> builderFor(const UtilityTraits &utility, const SemaContext &context) {
   if (utility.exports)
     return LoadBuilder::forExports(context);
@@ -63,6 +74,7 @@ StepCompiler::StepCompiler(const ScriptOptions &options)
     : utility(utilityOf(options)), input(options, traitsOf(utility).grammar, traitsOf(utility).splitting),
       context{catalog, diagnostics, options.rules, Placeholder{std::string(logonUserVariable)}.text()},
       loads(builderFor(traitsOf(utility), context)), utilityIsForced(options.utility.has_value()),
+      utilityIsInDoubt(!utilityIsForced && utility == Utility::MultiLoad && mayBeBteqScript(options)),
       charsetIsForced(options.rules.charset.named && utility != Utility::Bteq),
       secretVariables(secretVariablesOf(options)), tenacityHours(statedTenacityOf(options, utility)) {
   context.user = context.database;
@@ -77,6 +89,8 @@ StepCompiler::StepCompiler(const ScriptOptions &options)
 CompiledStep StepCompiler::lower(const ParsedStatement &statement) {
   const ScriptStatement &source = statement.source;
   if (source.faulty) {
+    if (std::exchange(utilityIsInDoubt, false))
+      adviseOnUtility(diagnostics);
     loads->skip(source.firstWord);
     setup.loggedOn |= source.firstWord == "LOGON";
     setup.hasLogTable |= source.firstWord == "LOGTABLE";
@@ -191,6 +205,8 @@ bool StepCompiler::requireSession() {
   (setup.needsLogon ? diagnostics.error(Problem::MissingLogon, {}, message)
                     : diagnostics.warning(Problem::MissingLogon, {}, message))
       .hint(setup.loggedOn ? "add `.LOGTABLE job_log;`" : "add `.LOGON system/user,password;`");
+  if (lacksLogTable && std::exchange(utilityIsInDoubt, false))
+    adviseOnUtility(diagnostics);
   setup.loggedOn = setup.hasLogTable = true;
   return !setup.needsLogon;
 }

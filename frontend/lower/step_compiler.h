@@ -72,6 +72,7 @@ private:
 
   std::optional<RecordFields> record; ///< of the USING whose request is still open
   bool utilityIsForced;
+  bool utilityIsInDoubt;
   bool charsetIsForced;
   std::set<std::string> secretVariables;
   std::optional<unsigned> tenacityHours;
