@@ -17,6 +17,7 @@ mloadc_component(tools_commands mloadc
   errors_command.cpp
   export_command.cpp
   main.cpp
+  named_table.cpp
   plain_sql.cpp
   query_command.cpp
   run_command.cpp

@@ -43,11 +43,15 @@ std::optional<std::string> likelyMeant(const std::string &typed, const std::vect
   return std::nullopt;
 }
 
-std::string unknownCommand(const CLI::App &program, const std::string &word) {
+using WordAdvice = std::function<std::string(const std::string &)>;
+
+std::string unknownCommand(const CLI::App &program, const std::string &word, const WordAdvice &ownAdvice) {
   const std::string &name = program.get_name();
   std::string advice = fmt::format("`{} help` lists the commands", name);
   std::error_code absent;
-  if (const std::optional<std::string> meant = likelyMeant(word, commandNames(program)))
+  if (std::string own = ownAdvice ? ownAdvice(word) : ""; !own.empty())
+    advice = std::move(own);
+  else if (const std::optional<std::string> meant = likelyMeant(word, commandNames(program)))
     advice = fmt::format("did you mean `{}`?", *meant);
   else if (std::filesystem::exists(word, absent))
     advice = fmt::format("did you mean `{0} run {1}` or `{0} check {1}`?", name, word);
@@ -83,7 +87,7 @@ struct Command::Program {
   std::vector<std::shared_ptr<void>> state;
   std::vector<Work> preparations;
   std::vector<Work> actions;
-  std::function<std::string(const std::string &)> strayWordAdvice;
+  WordAdvice strayWordAdvice;
 
   /// A word that nothing took is the likeliest cause of any other fault, such as a missing option.
   std::string explain(const CLI::App &app, const CLI::ParseError &error) const {
@@ -98,9 +102,9 @@ struct Command::Program {
     if (word.size() > 1 && word.starts_with('-'))
       return unknownOption(app, command, word);
     if (!commandNames(command).empty())
-      return unknownCommand(command, word);
+      return unknownCommand(command, word, strayWordAdvice);
     return fmt::format("`{}` does not expect `{}`; {}", fullNameOf(command), word,
-                       strayWordAdvice ? strayWordAdvice(word) : seeHelp);
+                       strayWordAdvice && &command == &app ? strayWordAdvice(word) : seeHelp);
   }
 
   int run(const CLI::App &app) const {
@@ -210,9 +214,9 @@ void Command::helpCommand() {
   Command help = subcommand("help", "List the commands, or describe one");
   auto &topic = help.state<std::string>();
   help.positional("COMMAND", "The command to describe", topic, false);
-  help.action([&topic, app = app] {
+  help.action([&topic, app = app, program = program] {
     if (!topic.empty() && std::ranges::count(commandNames(*app), topic) == 0)
-      throw JobError(unknownCommand(*app, topic), UserError);
+      throw JobError(unknownCommand(*app, topic, program->strayWordAdvice), UserError);
     // CLI11's own help() would describe the command that was given, which is this one.
     const CLI::App &subject = topic.empty() ? *app : *app->get_subcommand(topic);
     fmt::print("{}", app->get_formatter()->make_help(&subject, fullNameOf(subject), CLI::AppFormatMode::Normal));

@@ -2,19 +2,23 @@
 #include "runtime/inspect/diff/print_diff.h"
 #include "runtime/inspect/diff/sources/extract.h"
 #include "runtime/inspect/diff/sources/table_rows.h"
-#include "runtime/query/open_table.h"
+#include "runtime/query/snapshot.h"
 #include "runtime/store/location.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 #include "runtime/support/text.h"
 #include "tools/commands.h"
 #include "tools/csv_options.h"
+#include "tools/named_table.h"
 #include "tools/options.h"
 #include "tools/views.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <random>
+#include <set>
 
 namespace mloadc {
 namespace {
@@ -97,6 +101,34 @@ std::unique_ptr<Store> openFilledStore(const StoreOptions &options, std::string_
   return store;
 }
 
+/// A database has many spellings, but only one holder of each lock.
+bool isOneStore(const DiffSettings &settings, Store &store, Store &other) {
+  if (!store.isServer() || !other.isServer()) {
+    std::error_code absent;
+    return std::filesystem::equivalent(settings.store.location, settings.otherStore.location, absent);
+  }
+  const std::string name = fmt::format("diff {}", std::random_device()());
+  const std::unique_ptr<Lock> held = store.tryLock(name);
+  return held && !other.tryLock(name);
+}
+
+/// By `TableName::key`: the names that PostgreSQL has in several letter cases. A store reads only one table by each.
+std::set<std::string> ambiguousNamesOf(Store &store) {
+  std::set<std::string> seen, ambiguous;
+  for (const Table &table : store.allTables())
+    if (!seen.insert(table.name.key()).second)
+      ambiguous.insert(table.name.key());
+  return ambiguous;
+}
+
+constexpr std::string_view ambiguousName =
+    "several tables of the database have this name, in different letter cases; rename all but one";
+
+void checkUnambiguous(Store &store, const TableName &name) {
+  if (ambiguousNamesOf(store).contains(name.key()))
+    throw JobError(fmt::format("cannot compare {}: {}", name.text(), ambiguousName), UserError);
+}
+
 /// A table or view, for as long as it is compared.
 struct OpenSide {
   OpenSide(Store &store, const TableName &name, const DiffSettings &settings)
@@ -110,16 +142,23 @@ struct OpenSide {
 int compareOneTable(const DiffSettings &settings, diff::RowSource &left, diff::RowSource &right,
                     const diff::SideNames &sides) {
   checkIgnoredColumns(settings, std::vector{left.table(), right.table()});
+  const auto isIgnored = [&](const Column &column) {
+    return std::ranges::any_of(settings.compare.ignored, [&](const auto &name) { return sameName(name, column.name); });
+  };
+  if (std::ranges::all_of(left.table().columns, isIgnored))
+    throw JobError(fmt::format("--ignore leaves no column of {} to compare", left.table().name.text()), UserError);
   const diff::TableDiff result = diff::compareRows(left, right, settings.compare);
   fmt::print("{}", settings.json ? diff::diffsAsJson({&result, 1}) : diff::diffAsText(result, sides));
   return result.isSame() ? Success : sidesDiffer;
 }
 
 /// Those that users made, by `TableName::key`. A load's own tables, such as its error tables, are left out.
-std::map<std::string, Table> userTablesOf(Store &store) {
+/// An ambiguous name stays in, whatever it reaches, since it may hide a table.
+std::map<std::string, Table> userTablesOf(Store &store, const std::set<std::string> &ambiguous) {
   std::map<std::string, Table> tables;
   for (const Table &table : store.allTables())
-    if (table.kind == ObjectKind::Table && table.role == TableRole::User && !table.serverView)
+    if ((table.kind == ObjectKind::Table && table.role == TableRole::User && !table.serverView) ||
+        ambiguous.contains(table.name.key()))
       tables[table.name.key()] = table;
   return tables;
 }
@@ -145,8 +184,10 @@ diff::TableDiff compareInBoth(const DiffSettings &settings, const TableName &nam
 }
 
 int compareStores(const DiffSettings &settings, Store &store, Store &other) {
-  const std::map<std::string, Table> left = userTablesOf(store);
-  const std::map<std::string, Table> right = userTablesOf(other);
+  std::set<std::string> ambiguous = ambiguousNamesOf(store);
+  ambiguous.merge(ambiguousNamesOf(other));
+  const std::map<std::string, Table> left = userTablesOf(store, ambiguous);
+  const std::map<std::string, Table> right = userTablesOf(other, ambiguous);
   std::vector<Table> tables;
   std::map<std::string, TableName> names;
   for (const auto *side : {&left, &right})
@@ -158,11 +199,13 @@ int compareStores(const DiffSettings &settings, Store &store, Store &other) {
     throw JobError("neither store has a table to compare; name a view or an error table as TABLE", UserError);
   checkIgnoredColumns(settings, tables);
 
-  int status = Success;
+  int status = ambiguous.empty() ? Success : UserError;
   std::vector<diff::TableDiff> results;
   for (const auto &[key, name] : names) {
     using enum diff::TableDiff::State;
-    if (left.contains(key) && right.contains(key))
+    if (ambiguous.contains(key))
+      results.push_back({.table = name.text(), .state = Failed, .error = std::string(ambiguousName)});
+    else if (left.contains(key) && right.contains(key))
       results.push_back(compareInBoth(settings, name, store, other, status));
     else
       results.push_back({.table = name.text(), .state = left.contains(key) ? OnlyLeft : OnlyRight});
@@ -181,10 +224,16 @@ int runDiff(const DiffSettings &settings) {
   const std::unique_ptr<Store> store = openFilledStore(settings.store, "--store");
   const std::unique_ptr<Store> otherStore =
       settings.otherStore.location.empty() ? nullptr : openFilledStore(settings.otherStore, "--with-store");
+  const bool hasOneStore = !otherStore || isOneStore(settings, *store, *otherStore);
+  if (otherStore && hasOneStore && settings.otherTable.empty())
+    throw JobError("--with-store names the very store that it is to be compared with; name the first with --store, "
+                   "which is otherwise $MLOADC_STORE or ./mloadc.store",
+                   UserError);
   if (settings.table.empty())
     return compareStores(settings, *store, *otherStore);
 
-  const TableName name = requireReadable(*store, settings.table);
+  const TableName name = tableNamed(*store, settings.table);
+  checkUnambiguous(*store, name);
   const OpenSide left(*store, name, settings);
   if (settings.hasFile())
     return compareOneTable(settings, *left.rows, *diff::openExtract(extractOptionsOf(settings), left.rows->table()),
@@ -195,8 +244,11 @@ int runDiff(const DiffSettings &settings) {
                                "--with-table",
                                name.text()),
                    UserError);
-  const OpenSide right(other, settings.otherTable.empty() ? name : requireReadable(other, settings.otherTable),
-                       settings);
+  const TableName otherName = settings.otherTable.empty() ? name : tableNamed(other, settings.otherTable);
+  if (hasOneStore && otherName == name)
+    throw JobError(fmt::format("--with-table names {} itself", name.text()), UserError);
+  checkUnambiguous(other, otherName);
+  const OpenSide right(other, otherName, settings);
   return compareOneTable(settings, *left.rows, *right.rows,
                          otherStore ? storeSides : diff::SideNames{"this table", "the other table"});
 }

@@ -1,7 +1,7 @@
 #include "runtime/inspect/errors/explain.h"
-#include "runtime/query/open_table.h"
 #include "runtime/support/errors.h"
 #include "tools/commands.h"
+#include "tools/named_table.h"
 #include "tools/options.h"
 
 namespace mloadc {
@@ -19,7 +19,7 @@ int explainErrors(ErrorsSettings &settings) {
   constexpr size_t usualRowsPerCause = 10;
   settings.store.create = false;
   const auto store = openStore(settings.store);
-  const TableName target = requireReadable(*store, settings.table);
+  const TableName target = tableNamed(*store, settings.table);
   Rejections rejections = findRejections(*store, target, settings.import);
   rereadInputs(rejections);
   printRejections(rejections, target, settings.all ? SIZE_MAX : usualRowsPerCause, stdout);

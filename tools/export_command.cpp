@@ -1,14 +1,17 @@
 #include "runtime/inspect/export/export.h"
 #include "runtime/inspect/export/export_records.h"
 #include "runtime/inspect/export/standard_ddl.h"
-#include "runtime/query/open_table.h"
+#include "runtime/query/snapshot.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/output_file.h"
 #include "tools/commands.h"
 #include "tools/csv_options.h"
+#include "tools/named_table.h"
 #include "tools/options.h"
 #include "tools/plain_sql.h"
 #include "tools/views.h"
+
+#include <fmt/core.h>
 
 #include <filesystem>
 
@@ -35,6 +38,8 @@ void checkExportOptions(const ExportSettings &settings) {
   if (settings.format != "csv" && !settings.ddlFile.empty())
     throw JobError("--ddl goes only with --format csv; the other formats write Teradata's DDL beside their -o FILE",
                    UserError);
+  if (settings.ddlFile == "-" && settings.output.empty())
+    throw JobError("--ddl - and the rows would both go to standard output; send the rows to a file with -o", UserError);
   if (!settings.ddlFile.empty() && !settings.output.empty() &&
       std::filesystem::weakly_canonical(std::filesystem::absolute(settings.ddlFile)) ==
           std::filesystem::weakly_canonical(std::filesystem::absolute(settings.output)))
@@ -57,7 +62,7 @@ void writeCsv(TableReader &reader, const ExportSettings &settings) {
 
 void writeRows(TableReader &reader, const ExportSettings &settings) {
   std::optional<OutputFile> ddl;
-  if (!settings.ddlFile.empty())
+  if (!settings.ddlFile.empty() && settings.ddlFile != "-")
     ddl.emplace(settings.ddlFile);
   if (settings.format == "csv")
     writeCsv(reader, settings);
@@ -69,6 +74,8 @@ void writeRows(TableReader &reader, const ExportSettings &settings) {
   if (ddl) {
     ddl->write(standardDdl(reader.table()));
     ddl->commit();
+  } else if (settings.ddlFile == "-") {
+    fmt::print("{}", standardDdl(reader.table()));
   }
 }
 
@@ -91,7 +98,7 @@ int exportTable(ExportSettings &settings) {
   }
   settings.session.job.store.create = false;
   const auto store = openStore(settings.session.job.store);
-  writeRows(*openForReading(*store, requireReadable(*store, settings.table), compileStoredView), settings);
+  writeRows(*openForReading(*store, tableNamed(*store, settings.table), compileStoredView), settings);
   return 0;
 }
 
@@ -108,7 +115,8 @@ void addExportCommand(Command &program) {
                  "and a script that loads the rows back to FILE.mload",
                  settings.output);
   command.flag("--sorted", "Order the rows by all columns, so that the same rows give the same bytes", settings.sorted);
-  command.option("--ddl", "FILE", "Also write the columns of the CSV as a CREATE TABLE in standard SQL",
+  command.option("--ddl", "FILE",
+                 "Also write the columns of the CSV as a CREATE TABLE in standard SQL; - is standard output",
                  settings.ddlFile);
   addCsvOptions(command, settings.text, "What stands for NULL in csv (default: nothing)",
                 "The delimiter of csv (default: a comma; \\t is the tab) or of vartext (default: |)");

@@ -5,10 +5,27 @@
 #include "tools/drop_in.h"
 #include "tools/tpt_commands.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <string_view>
 
 namespace mloadc {
 namespace {
+
+bool isDropIn(std::string_view name) {
+  return name == "tbuild" || name == "tdload" || name == "twbrmcp" ||
+         std::ranges::any_of(allUtilities(), [&](const auto &one) { return !name.empty() && name == one.command; });
+}
+
+/// For words that are no slip of the finger, and so have no nearest command.
+std::string adviceOnCommand(const std::string &word) {
+  if (isDropIn(word))
+    return fmt::format("`{0}` is a program of its own, which `mloadc help {0}` describes", word);
+  if (word == "import" || word == "load")
+    return "a script loads a file: `mloadc run SCRIPT`";
+  return "";
+}
 
 void declareCommands(Command &program) {
   program.version("--version", "mloadc " + std::string(productVersion()));
@@ -27,6 +44,7 @@ void declareCommands(Command &program) {
   addAmpCommand(program);
   addVerifyCommand(program);
   program.helpCommand();
+  program.adviseOnStrayWord(adviceOnCommand);
   program.footer(
       "Examples:\n"
       "  mloadc check jobs/ --schema tables.sql          find what would not run\n"
@@ -43,7 +61,7 @@ void declareCommands(Command &program) {
       "  8                               An error in the script or the command line\n"
       "  12                              Any other failure\n"
       "  16                              The log cannot be written\n\n"
-      "`mloadc help COMMAND` describes a command.\n"
+      "`mloadc help COMMAND` describes a command, or a drop-in such as mload.\n"
       "The manual and the examples are in share/doc/mloadc, beside the bin folder of an installation.");
 }
 
@@ -61,6 +79,11 @@ int runByName(int argc, char **argv) {
     if (name == utility.command && !name.empty())
       return runCommandLine(name, "Runs the script on standard input, in place of Teradata's " + name, argc, argv,
                             [&](Command &program) { declareDropIn(program, utility.utility); });
+  if (argc == 3 && argv[1] == std::string_view("help") && isDropIn(argv[2])) {
+    std::string flag = "--help";
+    char *words[] = {argv[2], flag.data(), nullptr};
+    return runByName(2, words);
+  }
   return runCommandLine("mloadc", "Compiles and runs the scripts of Teradata's load and export utilities", argc, argv,
                         declareCommands);
 }

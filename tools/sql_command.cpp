@@ -4,6 +4,7 @@
 #include "runtime/support/warning.h"
 #include "tools/commands.h"
 #include "tools/csv_options.h"
+#include "tools/named_table.h"
 #include "tools/options.h"
 #include "tools/views.h"
 
@@ -36,6 +37,8 @@ int answerSql(SqlSettings &settings) {
   WarningCollector warnings;
   try {
     answerSelect(*openStore(settings.store), compileStoredView, settings.query, *printer);
+  } catch (const DatabaseError &error) {
+    throw withTableAdvice(error);
   } catch (const JobError &error) {
     if (!isPlainlyTeradata(settings.query))
       throw;

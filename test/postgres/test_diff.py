@@ -22,7 +22,7 @@ class Diff(ServerTest):
             self.call("mloadc", "query", "--database", "shop", "--store", store, stdin=ITEM)
         self.assertIn("1 of 1 table(s) are the same", self.diff("--with-store", "folder"))
         self.diff("item", "--store", "folder", "--with-store", self.cluster.url)
-        self.diff("item", "--with-store", self.cluster.url)
+        self.assertIn("the very store", self.diff("--with-store", self.cluster.url + "&connect_timeout=30", code=8))
         for form in "csv", "fastload":
             self.call("mloadc", "export", "item", "--store", "folder", "--format", form, "-o", "old")
             self.diff("item", "old")
@@ -31,7 +31,26 @@ class Diff(ServerTest):
         self.assertIn("id=1: name is 'né' in this store, 'né ' in the other store",
                       self.diff("--with-store", "folder", code=1))
         self.diff("item", "--with-store", "folder",
-                  "--ignore", "id,tiny,price,n,f,code,name,fixed,raw,sold,t,seen,span,p")
+                  "--ignore", "tiny,price,n,f,code,name,fixed,raw,sold,t,seen,span,p")
+
+    def test_two_databases_of_one_server_are_two_stores(self):
+        self.cluster.sql("DROP DATABASE IF EXISTS second")
+        self.cluster.sql("CREATE DATABASE second")
+        self.addCleanup(self.cluster.sql, "DROP DATABASE second WITH (FORCE)")
+        second = self.cluster.url + "&dbname=second"
+        for store in self.cluster.url, second:
+            self.call("mloadc", "query", "--store", store, "CREATE TABLE shop.item (id INTEGER)")
+        self.assertIn("1 of 1 table(s) are the same", self.diff("--with-store", second))
+
+    def test_names_that_differ_only_in_letter_case_hide_no_table(self):
+        self.cluster.sql('CREATE SCHEMA shop; CREATE TABLE shop.item (id int); CREATE TABLE shop."Item" (id int);'
+                         'CREATE VIEW shop.part AS SELECT 1 AS id; CREATE TABLE shop."PART" (id int)')
+        self.call("mloadc", "query", "--store", "folder", "CREATE TABLE shop.item (id INTEGER)")
+        said = self.diff("--store", "folder", "--with-store", self.cluster.url, code=8)
+        for table in "item", "part":
+            self.assertIn(f"shop.{table}: not compared: several tables", said)
+        self.assertIn("letter cases", self.diff('shop."Item"', "--with-store", "folder", code=8))
+        self.diff("item", "--store", "folder", "--with-store", self.cluster.url, code=8)
 
     def test_another_tool_s_table_compares_by_value(self):
         self.cluster.sql("CREATE SCHEMA shop; CREATE TABLE shop.item (id int PRIMARY KEY, amount numeric, ratio real, "

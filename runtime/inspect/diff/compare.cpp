@@ -29,6 +29,10 @@ TableDiff compareRows(RowSource &left, RowSource &right, const CompareOptions &o
     unmatched.front().merge(unmatched[thread]);
   unmatched.front().explain(result);
   result.notes = right.notes();
+  if (pairs.names.empty())
+    result.notes.emplace_back("No column was compared, but only the numbers of rows.");
+  if (result.isSame())
+    right.confirmSame();
   return result;
 }
 

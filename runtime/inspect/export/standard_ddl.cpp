@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace mloadc {
@@ -18,6 +19,8 @@ std::string standardType(const Type &type) {
     return "REAL";
   // DuckDB takes no precision on most times, and without one it keeps all six digits.
   const std::string_view zone = type.withZone ? " WITH TIME ZONE" : "";
+  // A query's empty string has no length, which standard SQL does not allow.
+  const auto length = [](size_t wanted) { return std::max<size_t>(wanted, 1); };
   switch (type.kind) {
   case TypeKind::ByteInt:
     return "SMALLINT";
@@ -27,12 +30,12 @@ std::string standardType(const Type &type) {
   case TypeKind::Float:
     return "DOUBLE PRECISION";
   case TypeKind::Char:
-    return fmt::format("CHAR({})", type.length);
+    return fmt::format("CHAR({})", length(type.length));
   case TypeKind::VarChar:
-    return fmt::format("VARCHAR({})", type.length);
+    return fmt::format("VARCHAR({})", length(type.length));
   case TypeKind::Byte:
   case TypeKind::VarByte:
-    return fmt::format("VARCHAR({}) /* {}, in hexadecimal */", maxDisplayedBytes(type), toSql(type));
+    return fmt::format("VARCHAR({}) /* {}, in hexadecimal */", length(maxDisplayedBytes(type)), toSql(type));
   case TypeKind::Time:
     return fmt::format("TIME{}", zone);
   case TypeKind::Timestamp:

@@ -213,7 +213,8 @@ private:
                                    advice));
   }
 
-  bool isNull(const CsvField &field, const Type &type) const {
+  bool isNull(const CsvField &field, const ValueReader &reader, Scratch &scratch) const {
+    const Type &type = reader.type;
     // Most values are plainly not: the marker has another length, and there are no blanks to pass over.
     if (const std::string_view whole = field.text;
         whole.size() > options.nullMarker.size() && whole.front() != ' ' && whole.back() != ' ')
@@ -224,7 +225,12 @@ private:
     const std::string_view trimmed = withoutOuterBlanks(field.text);
     if (type.isBytes() && field.quoted && !options.nullMayBeQuoted)
       return false;
-    return trimmed.empty() || trimmed == options.nullMarker;
+    if (trimmed.empty() || trimmed != options.nullMarker)
+      return trimmed.empty();
+    // A marker such as -1 is a value too, and quotes tell which is meant.
+    Value value;
+    return !field.quoted || options.nullMayBeQuoted ||
+           reader.read(field.text, isAscii(field.text), value, scratch) != Reading::Exact;
   }
 
   void addRecord(std::string_view bytes, BatchBuilder &builder) {
@@ -242,7 +248,7 @@ private:
       const auto &[position, reader] = readers[column];
       const CsvField &field = fields[position];
       Value value;
-      value.null = isNull(field, reader.type);
+      value.null = isNull(field, reader, builder.scratch);
       const Reading reading = value.null ? Reading::Exact : reader.read(field.text, ascii, value, builder.scratch);
       if (reading == Reading::Exact)
         builder.set(column, value);

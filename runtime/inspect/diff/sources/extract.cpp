@@ -10,7 +10,7 @@ std::unique_ptr<RowSource> openExtract(const ExtractOptions &options, const Tabl
   const bool delimited = options.csv || (options.format && isDelimited(*options.format));
   if (!delimited)
     if (std::optional<RecordLayout> layout = findRecordLayout(*file, options, table))
-      return rowsOfRecords(std::move(file), std::move(*layout));
+      return rowsOfRecords(std::move(file), std::move(*layout), options);
   return rowsOfDelimitedText(std::move(file), options, table);
 }
 
@@ -20,6 +20,7 @@ Table tableOfExtract(const Table &table, std::span<const std::string> names) {
     const std::optional<uint16_t> namesake = table.findColumn(name);
     extract.columns.push_back(
         {.name = name, .type = namesake ? table.columns[*namesake].type : Type::text(TypeKind::VarChar, 1)});
+    extract.columns.back().notNull = namesake && table.columns[*namesake].notNull;
   }
   return extract;
 }

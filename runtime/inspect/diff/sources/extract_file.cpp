@@ -135,7 +135,8 @@ std::string_view ExtractText::utf8Of(std::string_view bytes, Scratch &scratch) c
     return bytes;
   }
   if (!charset.named && isUtf8(bytes))
-    throw BrokenRecord("its text may be in UTF8 or in LATIN; say which with --charset");
+    throw BrokenRecord("its text reads both as ASCII, FastExport's default, and as UTF8, with other values; "
+                       "name the session's character set, with --charset ASCII or --charset UTF8");
   char *start = scratch.allocate(3 * bytes.size());
   return {start, latinToUtf8(bytes, start)};
 }

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace mloadc::diff {
 namespace {
 
@@ -25,10 +27,17 @@ std::optional<std::string> spelledNumber(std::string_view bytes, bool bigEndian)
   return fmt::format("{}E{}", displayed(Type::decimal(maxDigits, 0), units), -scale);
 }
 
+/// ExtractText refuses UTF-8 in a character set that is not `named`.
+ClientCharset charsetOfText(const RecordLayout &layout) {
+  ClientCharset charset = layout.rules.charset;
+  charset.named = !layout.mayBeUtf8;
+  return charset;
+}
+
 } // namespace
 
 RecordDecoder::RecordDecoder(const RecordLayout &layout, std::span<const WantedColumn> wanted)
-    : layout(layout), text(layout.rules.charset, false) {
+    : layout(layout), text(charsetOfText(layout), false), hadPossibleNull(layout.table.columns.size()) {
   const DataRules &rules = layout.rules;
   for (const WantedColumn &column : wanted) {
     Type plain = column.type;
@@ -57,8 +66,32 @@ void RecordDecoder::decode(std::string_view record, BatchBuilder &builder) const
       builder.set(column, Value::ofNull());
     else
       decodeField(column, bytes[position], builder);
+    if (!layout.spec.indicators)
+      notePossibleNull(position, bytes[position]);
   }
   builder.endRow();
+}
+
+void RecordDecoder::notePossibleNull(size_t position, std::string_view bytes) const {
+  const Column &column = layout.table.columns[position];
+  const Type &type = column.type;
+  // The fill of a date, a time or an interval is no value of that type, and is read as NULL.
+  if (column.notNull || hadPossibleNull[position] || !(type.isNumeric() || type.isCharacter() || type.isBytes()))
+    return;
+  const bool mainframe = layout.rules.charset.mainframe();
+  if (type.kind == TypeKind::Decimal && mainframe && bytes.ends_with('\x0C'))
+    bytes.remove_suffix(1);
+  const char blank = layout.rules.charset.family == ClientCharset::Family::Ebcdic && !type.graphic ? '\x40' : ' ';
+  const bool isPadded = type.kind == TypeKind::Char;
+  if (std::ranges::all_of(bytes, [&](char byte) { return byte == '\0' || (isPadded && byte == blank); }))
+    hadPossibleNull[position] = true;
+}
+
+std::optional<size_t> RecordDecoder::columnWithPossibleNull() const {
+  for (size_t position = 0; position < hadPossibleNull.size(); ++position)
+    if (hadPossibleNull[position])
+      return position;
+  return std::nullopt;
 }
 
 std::string_view RecordDecoder::textOf(const Field &field, std::string_view bytes, Scratch &scratch) const {

@@ -5,6 +5,8 @@
 #include "runtime/inspect/diff/sources/extract_file.h"
 #include "runtime/inspect/diff/sources/value_reader.h"
 
+#include <atomic>
+
 namespace mloadc::diff {
 
 /// How the columns of a SELECT lie in a file.
@@ -14,6 +16,7 @@ struct RecordLayout {
   DataRules rules; ///< of the session that wrote it
   Framing framing;
   std::string rival = {}; ///< describes another layout that fits the file as well, and gives other values
+  bool mayBeUtf8 = false; ///< it is ASCII, but the first records fit UTF8 too, so text that could be either is refused
 
   bool isNull(std::string_view record, size_t field) const {
     return spec.indicators && (record[field / 8] & 0x80 >> field % 8) != 0;
@@ -27,6 +30,8 @@ public:
 
   /// Adds a row. Throws BrokenRecord if the record does not fit the layout.
   void decode(std::string_view record, BatchBuilder &builder) const;
+  /// The first column, if any, in which a file without indicators has had what it also writes for NULL.
+  std::optional<size_t> columnWithPossibleNull() const;
 
 private:
   struct Field {
@@ -36,12 +41,14 @@ private:
   };
 
   std::string_view textOf(const Field &field, std::string_view bytes, Scratch &scratch) const;
+  void notePossibleNull(size_t position, std::string_view bytes) const;
   void decodeField(size_t column, std::string_view bytes, BatchBuilder &builder) const;
   [[noreturn]] void failField(const Field &field) const;
 
   const RecordLayout &layout;
   ExtractText text;
   std::vector<Field> fields;
+  mutable std::vector<std::atomic<bool>> hadPossibleNull; ///< by position
 };
 
 } // namespace mloadc::diff

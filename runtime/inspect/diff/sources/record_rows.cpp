@@ -19,14 +19,9 @@ std::string describeLayout(const RecordLayout &layout) {
 }
 
 /// Of a session's character set, and the room that it gives a LATIN character.
-std::vector<std::pair<ClientCharset, LatinWidth>> likelyCharsets(const ClientCharset &given, const Table &table) {
-  std::vector<ClientCharset> charsets{given};
-  if (!given.named) {
-    charsets = {ClientCharset(), *findCharset("UTF8")};
-    if (std::ranges::any_of(table.columns,
-                            [](const Column &one) { return one.type.repertoire == Repertoire::Unicode; }))
-      std::ranges::reverse(charsets);
-  }
+std::vector<std::pair<ClientCharset, LatinWidth>> likelyCharsets(const ClientCharset &given) {
+  const std::vector<ClientCharset> charsets =
+      given.named ? std::vector{given} : std::vector{ClientCharset(), *findCharset("UTF8")};
   std::vector<std::pair<ClientCharset, LatinWidth>> likely;
   for (const ClientCharset &charset : charsets) {
     likely.emplace_back(charset, LatinWidth::AsExportedByTeradata);
@@ -57,7 +52,7 @@ std::vector<RecordLayout> likelyLayouts(const ExtractFile &file, const ExtractOp
   for (const RecordFormat format : formats)
     for (const bool indicators : modes)
       for (const bool ansiDate : {false, true})
-        for (const auto &[charset, latinWidth] : likelyCharsets(options.spelling.rules.charset, table)) {
+        for (const auto &[charset, latinWidth] : likelyCharsets(options.spelling.rules.charset)) {
           DataRules rules = options.spelling.rules;
           rules.charset = charset;
           rules.ansiDate = ansiDate;
@@ -137,8 +132,8 @@ bool seemsToBeRecords(const ExtractFile &file, uint64_t soundRecords) {
 
 class RecordRows final : public RowSource {
 public:
-  RecordRows(std::unique_ptr<ExtractFile> file, RecordLayout layout)
-      : file(std::move(file)), layout(std::move(layout)) {}
+  RecordRows(std::unique_ptr<ExtractFile> file, RecordLayout layout, bool modeIsGiven)
+      : file(std::move(file)), layout(std::move(layout)), modeIsGiven(modeIsGiven) {}
 
   const Table &table() const override { return layout.table; }
 
@@ -152,6 +147,16 @@ public:
     };
     file->readInParallel(layout.framing, threads, visit,
                          [&](unsigned thread) { builders[thread].flush(thread, consume); });
+    possibleNull = decoder.columnWithPossibleNull();
+  }
+
+  void confirmSame() const override {
+    if (possibleNull && !modeIsGiven)
+      throw JobError(
+          fmt::format("the rows seem the same, but {} is in MODE RECORD, so a zero or blank in its column {} "
+                      "may have been NULL; export it in MODE INDICATOR, or accept that with --mode record",
+                      file->name(), layout.table.columns[*possibleNull].name),
+          UserError);
   }
 
   std::vector<std::string> notes() const override {
@@ -168,6 +173,8 @@ public:
 private:
   std::unique_ptr<ExtractFile> file;
   RecordLayout layout;
+  bool modeIsGiven;
+  std::optional<size_t> possibleNull;
 };
 
 } // namespace
@@ -192,8 +199,11 @@ std::optional<RecordLayout> findRecordLayout(const ExtractFile &file, const Extr
     if (!best || trial.rank() < bestTrial.rank()) {
       best = std::move(layout);
       bestTrial = std::move(trial);
-    } else if (trial.rank() == bestTrial.rank() && trial.rows != bestTrial.rows && best->rival.empty()) {
-      best->rival = describeLayout(layout);
+    } else if (trial.rank() == bestTrial.rank()) {
+      best->mayBeUtf8 |= layout.spec.format == best->spec.format && layout.spec.indicators == best->spec.indicators &&
+                         layout.rules.charset.family != best->rules.charset.family;
+      if (trial.rows != bestTrial.rows && best->rival.empty())
+        best->rival = describeLayout(layout);
     }
   }
   if (bestTrial.problem.empty())
@@ -207,8 +217,9 @@ std::optional<RecordLayout> findRecordLayout(const ExtractFile &file, const Extr
                   describeLayout(*best), bestTrial.problem));
 }
 
-std::unique_ptr<RowSource> rowsOfRecords(std::unique_ptr<ExtractFile> file, RecordLayout layout) {
-  return std::make_unique<RecordRows>(std::move(file), std::move(layout));
+std::unique_ptr<RowSource> rowsOfRecords(std::unique_ptr<ExtractFile> file, RecordLayout layout,
+                                         const ExtractOptions &options) {
+  return std::make_unique<RecordRows>(std::move(file), std::move(layout), options.indicators.has_value());
 }
 
 } // namespace mloadc::diff

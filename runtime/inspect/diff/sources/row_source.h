@@ -21,6 +21,8 @@ public:
   virtual void read(std::span<const WantedColumn> wanted, unsigned threads, ThreadConsumer consume) = 0;
   /// After `read`: sentences on how the rows were read, where that may explain the result.
   virtual std::vector<std::string> notes() const { return {}; }
+  /// After `read` has given the other side's rows: throws a JobError if that does not prove the two the same.
+  virtual void confirmSame() const {}
 };
 
 } // namespace mloadc::diff
