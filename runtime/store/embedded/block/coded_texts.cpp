@@ -65,7 +65,7 @@ bool CodedTexts::append(const ColumnValues &values, size_t first) {
 // The texts are joined, each with a blank after it. That makes one loop of all their words, where a loop for each
 // text would end at a place that cannot be predicted.
 bool CodedTexts::appendWords(std::span<const int64_t> addresses, const int64_t *lengths) {
-  const size_t bytes = std::accumulate(lengths, lengths + addresses.size(), addresses.size());
+  const size_t bytes = std::accumulate(lengths, lengths + addresses.size(), int64_t{0}) + addresses.size();
   joined.resize(bytes);
   char *to = joined.data();
   for (size_t row = 0; row < addresses.size(); ++row) {

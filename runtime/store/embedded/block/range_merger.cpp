@@ -101,6 +101,13 @@ void RangeMerger::visitRows(EntryReader &reader, size_t entry, uint32_t hash, si
       visit(RowHandle{entry} << 32 | row, reader.row(row, visitedRow));
   };
   const std::span<const uint32_t> hashes = reader.baseHashes();
+  // Counting a few at a time spares a loop whose end cannot be predicted.
+  constexpr size_t stride = 8;
+  for (size_t lower = stride; lower == stride && cursor + stride <= hashes.size(); cursor += lower) {
+    lower = 0;
+    for (const uint32_t other : hashes.subspan(cursor).first<stride>())
+      lower += other < hash;
+  }
   while (cursor < hashes.size() && hashes[cursor] < hash)
     ++cursor;
   for (size_t row = cursor; row < hashes.size() && hashes[row] == hash; ++row)
@@ -163,9 +170,10 @@ void RangeMerger::insertBorrowing(std::span<const HashedRow> rows) {
   for (auto next = rows.begin(); next != rows.end();) {
     makeRoomFor(next->hash);
     const uint32_t lastOfHome = home + 1 < old.size() ? old[home].lastHash : lastHashOf(range);
-    do
+    do {
       pending.borrow(next->hash, next->row);
-    while (++next != rows.end() && next->hash <= lastOfHome && !hasPendingBlocks(1));
+      ++next;
+    } while (next != rows.end() && next->hash <= lastOfHome && !hasPendingBlocks(1));
     currentHash = pending.hashes().back();
   }
 }

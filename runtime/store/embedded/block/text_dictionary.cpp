@@ -72,9 +72,12 @@ bool TextDictionary::encodeAll(std::span<const int64_t> addresses, const int64_t
     uint64_t differences = (keys[entry].first ^ key.first) | (keys[entry].length ^ length);
     if constexpr (!areShort)
       differences |= (keys[entry].second ^ key.second) | (keys[entry].last ^ key.last) | (length > keyedTextBytes);
-    if (differences == 0) [[likely]]
+    if (differences == 0) [[likely]] {
       codes[index] = static_cast<int64_t>(entry) - 1;
-    else if ((codes[index] = findOrAdd(text, length, limit)) < 0)
+      continue;
+    }
+    codes[index] = findOrAdd(text, length, limit);
+    if (codes[index] < 0)
       return false;
   }
   return true;

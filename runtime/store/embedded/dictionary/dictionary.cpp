@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+
 namespace mloadc::embedded {
 namespace {
 
@@ -99,11 +101,10 @@ DictionaryImage Dictionary::image() {
   // Serializing puts zeros in the place of a page that cannot be read. The check reads them all into the cache first.
   const bool intact = !structuralFault();
   sqlite3_int64 size = 0;
-  const std::unique_ptr<unsigned char, void (*)(void *)> pages(sqlite3_serialize(database.handle(), "main", &size, 0),
-                                                               sqlite3_free);
+  const std::shared_ptr<void> pages(sqlite3_serialize(database.handle(), "main", &size, 0), sqlite3_free);
   if (!intact || !pages)
     throw Damage(fmt::format("cannot read {}", dictionaryPath(root)));
-  return {static_cast<uint64_t>(commits.integer(0)), std::string(reinterpret_cast<char *>(pages.get()), size)};
+  return {static_cast<uint64_t>(commits.integer(0)), pages, std::string_view(static_cast<char *>(pages.get()), size)};
 }
 
 void Dictionary::begin() {
@@ -278,16 +279,17 @@ void Dictionary::eraseCheckpointsOfTarget(uint64_t target) {
 }
 
 // One statement, so that a file that moves from a checkpoint to its table is not missed in between.
-std::set<uint64_t> Dictionary::numbersInUse() {
-  std::set<uint64_t> numbers;
+std::vector<uint64_t> Dictionary::numbersInUse() {
+  std::vector<uint64_t> numbers;
   SqliteStatement query =
       database.prepare("SELECT id, contents FROM objects UNION ALL SELECT NULL, state FROM checkpoints");
   while (query.step()) {
     const std::string_view bytes = verified(query.bytes(1));
     const auto files = filesOf(query.isNull(0) ? partsOf(decodeCheckpoint(bytes)) : decodeContents(bytes).parts);
-    numbers.insert(files.begin(), files.end());
-    numbers.insert(query.integer(0));
+    numbers.insert(numbers.end(), files.begin(), files.end());
+    numbers.push_back(query.integer(0));
   }
+  std::ranges::sort(numbers);
   return numbers;
 }
 

@@ -21,7 +21,8 @@ struct Object {
 
 struct DictionaryImage {
   uint64_t commits = 0;
-  std::string bytes;
+  std::shared_ptr<const void> owner;
+  std::string_view bytes;
 };
 
 std::string dictionaryPath(const std::string &root);
@@ -73,8 +74,8 @@ public:
   void eraseCheckpointsOfWorkTable(uint64_t workTable);
   void eraseCheckpointsOfTarget(uint64_t target);
 
-  /// The numbers of the segment files that tables and checkpoints name, and the ids of all tables.
-  std::set<uint64_t> numbersInUse();
+  /// The numbers of the segment files that tables and checkpoints name, and the ids of all tables, ascending.
+  std::vector<uint64_t> numbersInUse();
 
 private:
   int64_t queryInteger(std::string_view sql);

@@ -11,11 +11,12 @@
 namespace mloadc::embedded {
 namespace {
 
-void writeWholeFile(const std::string &path, std::string_view bytes) {
+void writeWholeFile(const std::string &path, std::string_view bytes, std::string_view trailer = {}) {
   VfsFile file(path, VfsFile::Access::Write);
   file.write(0, bytes);
-  if (file.size() > bytes.size())
-    file.truncate(bytes.size());
+  file.write(bytes.size(), trailer);
+  if (file.size() > bytes.size() + trailer.size())
+    file.truncate(bytes.size() + trailer.size());
   file.sync();
 }
 
@@ -38,11 +39,10 @@ void mirrorDictionary(StoreFolder &folder) {
   const auto firstUp = std::ranges::find(amps.amps, false, &AmpMap::Amp::down);
   if (firstUp == amps.amps.end())
     return;
-  DictionaryImage image = folder.dictionary()->image();
+  const DictionaryImage image = folder.dictionary()->image();
   const uint32_t checksum = checksumOf(image.bytes);
-  image.bytes.append(reinterpret_cast<const char *>(&checksum), sizeof checksum);
   const std::string path = numberedPath(amps.folder(firstUp - amps.amps.begin()), mirrorPrefix, image.commits);
-  writeWholeFile(path, image.bytes);
+  writeWholeFile(path, image.bytes, {reinterpret_cast<const char *>(&checksum), sizeof checksum});
   folder.mirrorIsDue = false;
   for (unsigned amp = 0; amp < amps.count(); ++amp)
     for (const NumberedFile &older : listNumbered(amps.folder(amp), mirrorPrefix))

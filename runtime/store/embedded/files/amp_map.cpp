@@ -2,10 +2,11 @@
 
 #include "runtime/support/errors.h"
 
+#include <dirent.h>
 #include <fmt/core.h>
 
 #include <charconv>
-#include <filesystem>
+#include <memory>
 
 namespace mloadc::embedded {
 
@@ -36,16 +37,17 @@ std::string numberedPath(const std::string &folder, std::string_view prefix, uin
 
 std::vector<NumberedFile> listNumbered(const std::string &folder, std::string_view prefix) {
   std::vector<NumberedFile> files;
-  std::error_code missing;
-  for (const auto &entry : std::filesystem::directory_iterator(folder, missing)) {
-    const std::string name = entry.path().filename();
+  // A store of many tables has many files, and `directory_iterator` takes longer over each than the system does.
+  const std::unique_ptr<DIR, int (*)(DIR *)> listing(opendir(folder.c_str()), closedir);
+  while (const dirent *entry = listing ? readdir(listing.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
     if (!name.starts_with(prefix))
       continue;
     uint64_t number = 0;
     const char *end = name.data() + name.size();
     const auto parsed = std::from_chars(name.data() + prefix.size(), end, number, 16);
     if (parsed.ec == std::errc() && parsed.ptr == end)
-      files.push_back({number, entry.path()});
+      files.push_back({number, fmt::format("{}/{}", folder, name)});
   }
   return files;
 }

@@ -141,8 +141,8 @@ void collectGarbage(StoreFolder &folder, Mirror when) {
   folder.recentCommits = 0;
   std::vector<NumberedFile> files = listCollectable(folder.dictionary()->amps());
   const auto spareThoseInUse = [&] {
-    const std::set<uint64_t> inUse = folder.dictionary()->numbersInUse();
-    std::erase_if(files, [&](const NumberedFile &file) { return inUse.contains(file.number); });
+    const std::vector<uint64_t> inUse = folder.dictionary()->numbersInUse();
+    std::erase_if(files, [&](const NumberedFile &file) { return std::ranges::binary_search(inUse, file.number); });
   };
   spareThoseInUse();
   const auto locks = folder.newLocks();
