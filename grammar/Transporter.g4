@@ -16,8 +16,10 @@ jobLabel: String | Variable | word (('-' | '.') (word | Digits))*;
 description: DESCRIPTION jobText;
 
 schemaDefinition
-  : DEFINE SCHEMA jobLabel (description | ADJUST UNICODE)*
-    ('(' schemaColumn (','? schemaColumn)* ','? ')' | DELIMITED? (FROM? (TABLE | SELECT) DELIMITED?)? jobText)
+  : DEFINE SCHEMA title = jobLabel (description | ADJUST UNICODE)*
+    ('(' schemaColumn (','? schemaColumn)* ','? ')'
+     | DELIMITED? (FROM? (TABLE | SELECT) DELIMITED?)? jobText
+     | FROM SELECT DELIMITED? OF OPERATOR producer = jobLabel)
   ;
 schemaColumn: word (schemaType | '(' schemaType ')') (typeAttribute | NOT NULL_)*;
 schemaType

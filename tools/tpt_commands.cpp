@@ -24,12 +24,12 @@ std::string environmentValue(const char *name) {
 
 /// Those of the user's file, and then of the installation's.
 std::map<std::string, std::string> transporterSettings() {
-  JobVariableSources sources;
+  ScriptOptions settings;
   for (const auto &[variable, file] : {std::pair("TWB_ROOT", "/twbcfg.ini"), std::pair("HOME", "/.twbcfg.ini")})
     if (const std::string folder = environmentValue(variable);
         !folder.empty() && access((folder + file).c_str(), F_OK) == 0)
-      sources.files.push_back(readScriptFile(folder + file));
-  return job::givenVariables(sources);
+      settings.jobVariables.files.push_back(readScriptFile(folder + file));
+  return job::givenVariables(settings);
 }
 
 /// Empty if it cannot be made: a job needs no copy of what it prints.
@@ -56,10 +56,10 @@ struct Tbuild : TransporterCommand {
       file.bytes =
           recoded(file.bytes, plainName.ends_with('B') || plainName.ends_with("BE") ? "UTF-16BE" : "UTF-16LE", "UTF-8");
     ScriptOptions options = scriptOptionsFor(std::move(file));
-    for (const std::string &text : assignments) {
-      hideInCommand(text, job::withoutSecrets(text, plainText(options.script.bytes)));
+    for (const std::string &text : assignments)
       options.jobVariables.files.push_back({"-u", text});
-    }
+    for (const std::string &text : assignments)
+      hideInCommand(text, job::withoutSecrets(text, options));
     return runScript(std::move(options), job, codegen);
   }
 };
@@ -103,17 +103,19 @@ void declareTwbrmcp(Command &program) {
                  "Example:\n  twbrmcp nightly");
   program.action([&] {
     const std::string jobName = jobNameOf(options.transporter);
-    std::string said = removeCheckpoints(*openStore({.location = options.store.location, .create = false}), jobName);
+    std::vector<std::unique_ptr<Store>> stores;
+    stores.push_back(openStore({.location = options.store.location, .create = false}));
     std::set<std::string> seen{options.store.location};
     for (const auto &[system, location] : options.systemStores) {
       try {
         if (seen.insert(location).second)
-          said += removeCheckpoints(*openStore({.location = location, .create = false}), jobName);
+          stores.push_back(openStore({.location = location, .create = false}));
       } catch (const JobError &error) {
         writeToStandardError(
             fmt::format("twbrmcp: warning: any checkpoint in the store of {} stays: {}\n", system, error.what()));
       }
     }
+    const std::string said = removeCheckpoints(stores, jobName);
     fmt::print("{}", said.empty() ? fmt::format("The job {} has no checkpoint.\n", jobName) : said);
     return Success;
   });

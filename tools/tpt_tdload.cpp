@@ -7,6 +7,7 @@
 #include "runtime/job/transporter/checkpoint.h"
 #include "runtime/load/state/utility_lock.h"
 #include "runtime/support/digest.h"
+#include "runtime/support/nearest_name.h"
 #include "runtime/support/text.h"
 #include "runtime/support/version.h"
 #include "tools/tpt_commands.h"
@@ -18,6 +19,23 @@
 namespace mloadc {
 namespace {
 
+/// This also makes `p` a secret, which no message shows.
+constexpr std::string_view passwordByItsFlag = "SET TargetUserPassword = @p;\n";
+
+struct VariableFlag {
+  std::string letter, valueName, help;
+  std::vector<std::string> variables;
+};
+
+const std::vector<VariableFlag> variableFlags{
+    {"f", "FILE", "The file to load", {"SOURCEFILENAME"}},
+    {"t", "TABLE", "The table to load", {"TARGETTABLE"}},
+    {"h", "SYSTEM", "The system to log on to", {"TARGETTDPID"}},
+    {"u", "USER", "The user", {"TARGETUSERNAME"}},
+    {"p", "PASSWORD", "The user's password", {"TARGETUSERPASSWORD"}},
+    {"d", "TEXT", "The delimiter, or TAB (default: a comma)", {"SOURCETEXTDELIMITER", "TARGETTEXTDELIMITER"}},
+};
+
 std::string_view loaderOf(TaskKind kind) {
   return kind == TaskKind::FastLoad ? "$LOAD" : kind == TaskKind::TPump ? "$STREAM" : "$UPDATE";
 }
@@ -26,8 +44,11 @@ class Tdload : public TransporterCommand {
 public:
   int run() {
     options = scriptOptionsFor({"tdload", ""});
+    options.script.bytes = passwordByItsFlag;
     options.jobVariables.defines = job.variables;
-    variables = job::givenVariables(options.jobVariables);
+    variables = job::givenVariables(options);
+    takeShortNames();
+    warnOfUnusedVariables();
     hideInCommand(password, "...");
     chooseProducer();
     job.transporter.digest = digestOf(sourceAndTarget());
@@ -62,6 +83,34 @@ private:
     return found == variables.end() ? "" : found->second;
   }
 
+  /// A file of variables may name them by their flags, as in `f = 'parts.csv'`.
+  void takeShortNames() {
+    for (const VariableFlag &flag : variableFlags)
+      if (const auto given = variables.extract(upperCased(flag.letter)))
+        for (const std::string &name : flag.variables)
+          if (variables.try_emplace(name, given.mapped()).second)
+            job.variables[name] = options.jobVariables.defines[name] = given.mapped();
+    if (const auto charset = variables.extract("C"); charset && !options.rules.charset.named)
+      options.rules.charset = charsetNamed(charset.mapped());
+  }
+
+  void warnOfUnusedVariables() const {
+    std::vector<std::string> known = job::templateVariables();
+    known.insert(known.end(), {"SourceTable", "InsertStmt", "FileWriterInstances"});
+    for (const auto &[name, value] : variables) {
+      if (std::ranges::any_of(known, [&name](const std::string &one) { return sameName(one, name); }) ||
+          name.ends_with("INSTANCES"))
+        continue;
+      const std::optional<std::string> nearest = nearestName(name, known);
+      if (name.ends_with("STAGINGTABLE"))
+        writeToStandardError("tdload: warning: no staging table is made: the rows go straight to the target\n");
+      // A file may serve other jobs too.
+      else if (nearest || job.variables.contains(name))
+        writeToStandardError(fmt::format("tdload: warning: the variable {} has no effect\n{}", name,
+                                         nearest ? fmt::format("hint: did you mean `{}`?\n", *nearest) : ""));
+    }
+  }
+
   /// What tells two jobs without a name apart, whichever operator each gets.
   std::string sourceAndTarget() const {
     std::string text;
@@ -92,12 +141,14 @@ private:
                                        : hasAny({"INSERTSTMT"})      ? "(@InsertStmt)"
                                                                      : "$INSERT";
     return fmt::format("DEFINE JOB tdload (\n"
+                       "{}"
                        "SET SourceTextDelimiter = ',';\n"
                        "SET TargetTextDelimiter = ',';\n"
                        "{}"
                        "APPLY {} TO OPERATOR ({})\n"
                        "SELECT * FROM OPERATOR ({});\n"
                        ");\n",
+                       passwordByItsFlag,
                        hasAny({"SOURCETDPID", "SOURCEUSERNAME"}) ? ""
                                                                  : "SET SourceTdpId = @TargetTdpId;\n"
                                                                    "SET SourceUserName = @TargetUserName;\n"
@@ -152,23 +203,15 @@ private:
 
 void declareTdload(Command &program) {
   auto &settings = program.state<Tdload>();
-  const auto variable = [&](const char *flag, const char *valueName, const char *help,
-                            const std::vector<std::string> &names) {
-    program.option(flag, valueName, help, [&settings, names](const std::string &value) {
-      for (const std::string &name : names)
-        settings.job.variables[name] = value;
-    });
-  };
   program.freeShortHelpFlag();
   program.version("-V,--version", fmt::format("mloadc {}, as Parallel Transporter", productVersion()));
-  variable("-f", "FILE", "The file to load", {"SOURCEFILENAME"});
-  variable("-t", "TABLE", "The table to load", {"TARGETTABLE"});
-  variable("-h", "SYSTEM", "The system to log on to", {"TARGETTDPID"});
-  variable("-u", "USER", "The user", {"TARGETUSERNAME"});
-  program.option("-p", "PASSWORD", "The user's password", [&](const std::string &password) {
-    settings.job.variables["TARGETUSERPASSWORD"] = settings.password = password;
-  });
-  variable("-d", "TEXT", "The delimiter, or TAB (default: a comma)", {"SOURCETEXTDELIMITER", "TARGETTEXTDELIMITER"});
+  for (const VariableFlag &flag : variableFlags)
+    program.option("-" + flag.letter, flag.valueName, flag.help, [&settings, &flag](const std::string &value) {
+      for (const std::string &name : flag.variables)
+        settings.job.variables[name] = value;
+      if (flag.letter == "p")
+        settings.password = value;
+    });
   program.option("-c", "NAME", "The character set of the file",
                  [&](const std::string &name) { settings.compile.rules.charset = charsetNamed(name); });
   program.option("-j", "FILE", "Job variables",
@@ -196,7 +239,9 @@ int runTdload(int argc, char **argv) {
     const std::string word = argv[index];
     if (!namesVariable(word))
       words.push_back(word);
-    else if (word.find('=') != std::string::npos || index + 1 == argc)
+    else if (sameName(word, "--DefaultStagingTable"))
+      words.insert(words.end(), {"-D", "DefaultStagingTable=Yes"});
+    else if (word.find('=') != std::string::npos || index + 1 == argc || namesVariable(argv[index + 1]))
       words.insert(words.end(), {"-D", word.substr(2)});
     else
       words.insert(words.end(), {"-D", word.substr(2) + "=" + argv[++index]});

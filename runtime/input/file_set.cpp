@@ -3,6 +3,7 @@
 #include "runtime/input/source/byte_source.h"
 #include "runtime/plan/member_list.h"
 #include "runtime/support/errors.h"
+#include "runtime/support/marks.h"
 #include "runtime/support/small_file.h"
 
 #include <fmt/core.h>
@@ -37,10 +38,12 @@ std::vector<FileProgress> progressAt(const InputPosition &position) {
 
 std::vector<std::string> matchingFiles(const fs::path &pattern) {
   std::vector<std::string> files;
+  // Only `*` and `?` are wildcards.
+  const std::string name = withMarkBefore(withMarkBefore(pattern.filename().string(), "\\", "\\"), "[", "\\");
   std::error_code absent;
   for (const fs::directory_entry &entry :
        fs::directory_iterator(pattern.has_parent_path() ? pattern.parent_path() : ".", absent))
-    if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), FNM_NOESCAPE | FNM_PERIOD) == 0 &&
+    if (fnmatch(name.c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0 &&
         !entry.is_directory(absent))
       files.push_back(pattern.parent_path() / entry.path().filename());
   std::ranges::sort(files);
@@ -100,8 +103,12 @@ public:
         own.inner = current->reader->newChunk();
         own.file = current;
       }
-      if (const Claim claimed = current->reader->claim(*own.inner, limits); !claimed.atEnd)
+      if (Claim claimed = current->reader->claim(*own.inner, limits); !claimed.atEnd) {
+        slightBytes += std::min<uint64_t>(current->bytes, limits.bytes);
+        claimed.isSlight = slightBytes < limits.bytes;
+        slightBytes = claimed.isSlight ? slightBytes : 0;
         return claimed;
+      }
       current.reset();
     }
     return {.atEnd = true};
@@ -144,6 +151,7 @@ private:
   struct OpenFile {
     size_t number;
     std::unique_ptr<RecordReader> reader;
+    uint64_t bytes; ///< roughly
   };
 
   struct FileChunk final : Chunk {
@@ -160,7 +168,8 @@ private:
     own.file = files[number].path;
     if (number != 0 && !spec.connector->skipsInEveryFile)
       own.firstRecord = 1;
-    return std::make_shared<OpenFile>(number, RecordReader::openOne(own, rules, {}, files[number].position()));
+    return std::make_shared<OpenFile>(number, RecordReader::openOne(own, rules, {}, files[number].position()),
+ RecordReader::expectedBytes({.file = own.file}, {}).value_or(UINT64_MAX));
   }
 
   InputSpec spec;
@@ -169,6 +178,7 @@ private:
 
   size_t next = 0;
   std::shared_ptr<OpenFile> current;
+  uint64_t slightBytes = 0; ///< claimed since the last chunk that counted
 
   // Only for the thread that retires.
   mutable std::shared_ptr<OpenFile> latest;
@@ -187,6 +197,8 @@ std::vector<std::string> filesOf(const InputSpec &spec, const PathMap &paths) {
   const std::string path = paths.resolve(spec.file);
   if (!namesFileSet(spec))
     return {path};
+  if (const auto fixed = paths.fixedFileSets.find(path); fixed != paths.fixedFileSets.end())
+    return fixed->second;
   return spec.connector->fileList ? listedFiles(path, paths) : matchingFiles(path);
 }
 

@@ -165,7 +165,9 @@ Claim InputReader::claim(Chunk &chunk, const ChunkLimits &limits) {
     ended = true;
   }
   counted += allowance.taken;
-  return {.atEnd = ended && allowance.taken == 0 && contents.failure.empty(), .records = allowance.taken};
+  // A byte order mark alone makes a chunk too, so that a checkpoint covers it.
+  const bool isEmpty = allowance.taken == 0 && contents.digest.bytes == 0 && contents.failure.empty();
+  return {.atEnd = ended && isEmpty, .records = allowance.taken};
 }
 
 bool InputReader::claimLineRange(Contents &contents, const Allowance &allowance) {
@@ -198,7 +200,8 @@ void InputReader::claimRange(Contents &contents, uint64_t end) {
 
 void InputReader::claimCounted(Contents &contents, Allowance &allowance) {
   while (hasRoom(contents, allowance)) {
-    const std::optional<Frame> frame = stream->next(allowance.deadline);
+    const bool isHeader = counted + allowance.taken == 0 && beforeFrom(allowance);
+    const std::optional<Frame> frame = stream->next(allowance.deadline, isHeader);
     if (!frame) {
       ended = stream->atEnd();
       return;

@@ -60,6 +60,7 @@ struct ChunkLimits {
 struct Claim {
   bool atEnd = false;              ///< there is no chunk, and no further record
   std::optional<uint32_t> records; ///< known at once whenever `ChunkLimits::records` is set
+  bool isSlight = false;           ///< a small file of many, which should not count as a whole chunk
 };
 
 /// A prefix of an input, for a checkpoint.

@@ -44,9 +44,9 @@ std::string_view RecordStream::take(size_t bytes) {
   return result;
 }
 
-std::optional<Frame> RecordStream::next(Deadline deadline) {
+std::optional<Frame> RecordStream::next(Deadline deadline, bool isHeader) {
   for (;;) {
-    if (const std::optional<Frame> frame = chosen->next(unread(), sourceEnded)) {
+    if (const std::optional<Frame> frame = chosen->next(unread(), sourceEnded, isHeader)) {
       take(frame->bytes.size());
       return frame;
     }

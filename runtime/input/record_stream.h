@@ -25,7 +25,7 @@ public:
   std::string_view head() const { return firstBytes; }
 
   /// The next record, which lasts until the next call. Nothing at the end or the deadline. Throws BrokenRecord.
-  std::optional<Frame> next(Deadline deadline);
+  std::optional<Frame> next(Deadline deadline, bool isHeader = false);
   /// Quicker than `next`: records of one line that have already been read, up to `count`, which becomes their number.
   std::string_view takeBufferedLines(uint64_t &count, size_t aboutBytes);
   bool atEnd() const { return sourceEnded && taken == buffer.size(); }

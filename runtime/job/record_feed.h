@@ -30,6 +30,9 @@ public:
   /// In the file, from 1.
   uint64_t nextNumber() const { return std::max(passed + 1, input.firstRecord); }
 
+  /// How much of the input has been read.
+  InputPosition position() { return reader->checkpoint(); }
+
   const InputSpec input;
 
 private:

@@ -15,13 +15,11 @@ namespace mloadc {
 
 StoreOptions storeOfLogon(const JobOptions &options, const step::Logon &logon) {
   StoreOptions chosen = options.store;
-  const std::string system = upperCased(logon.system);
-  for (const std::string &name : {system.substr(0, system.find(':')), system})
-    if (const auto mapped = options.systemStores.find(name); mapped != options.systemStores.end()) {
-      chosen.location = mapped->second;
-      chosen.user = logon.user;
-      chosen.password = logon.password;
-    }
+  if (const auto mapped = options.systemStores.find(upperCased(logon.system)); mapped != options.systemStores.end()) {
+    chosen.location = mapped->second;
+    chosen.user = logon.user;
+    chosen.password = logon.password;
+  }
   return chosen;
 }
 

@@ -25,6 +25,8 @@ public:
 
   // For Parallel Transporter, whose operators take turns at one session.
   void hideVariables(std::span<const std::string> names) { hiddenVariables.insert(names.begin(), names.end()); }
+  /// Unlike `store`, it needs no log table, and so can help to choose one.
+  Store &storeBeforeLog() { return *connection; }
   void changeUser(const std::string &name);
   /// Gives up what the restart log holds, as `mloadc abandon` does, and begins a new one.
   void startOver();

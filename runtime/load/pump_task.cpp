@@ -109,7 +109,9 @@ private:
   void resume(TaskState stored) {
     if (const std::string_view change = changeSince(stored); !change.empty())
       refuseRestart(change);
-    if (!store.findTable(errorTable))
+    if (!store.findTable(errorTable) && plan.imports.front().input.connector)
+      replaceErrorTable();
+    else if (!store.findTable(errorTable))
       throw DatabaseError(
           ErrorCode::ErrorTableMissing,
           fmt::format(
@@ -119,6 +121,13 @@ private:
     state = std::move(stored);
     observer.resuming(Phase::Acquisition, state.imports.empty() ? 0 : state.imports.size() - 1,
                       state.imports.empty() ? 0 : state.imports.back().position.records);
+  }
+
+  /// A TPT job commonly drops it in its first step, so a retry under another name has done that before it is refused.
+  void replaceErrorTable() {
+    const auto transaction = store.begin();
+    transaction->createTable(acquisitionErrorTable(plan.kind, errorTable));
+    transaction->commit();
   }
 
   /// `startsOver` if an earlier run made the error table, and applied nothing.

@@ -1,6 +1,7 @@
 #include "runtime/output/delimited_writer.h"
 
 #include "runtime/support/errors.h"
+#include "runtime/support/marks.h"
 #include "runtime/values/characters.h"
 #include "runtime/values/display.h"
 
@@ -16,15 +17,6 @@ void appendText(std::string_view text, ByteBuffer &out) { out.append(text.data()
 std::string_view tailOf(const ByteBuffer &bytes, size_t start) { return {bytes.data() + start, bytes.size() - start}; }
 
 bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-std::string withMarks(std::string_view text, std::string_view wanted, std::string_view mark) {
-  std::string marked;
-  for (size_t at; !mark.empty() && (at = text.find(wanted)) != std::string_view::npos;) {
-    marked.append(text.substr(0, at)).append(mark).append(wanted);
-    text.remove_prefix(at + wanted.size());
-  }
-  return marked.append(text);
-}
 
 [[noreturn]] void refuseCharacter(std::string_view text, const ClientCharset &charset) {
   throw JobError(fmt::format("the character set {} lacks a character of {}; begin the script with USING CHARACTER SET "
@@ -89,7 +81,7 @@ bool DelimitedWriter::protect(size_t start, ByteBuffer &out) const {
   const bool holdsDelimiter = (item + form.delimiter).find(form.delimiter) < item.size();
   const bool escapesNext = !escapes.delimiterEscape.empty() && item.ends_with(escapes.delimiterEscape);
   if (form.quote == QuoteMode::No) {
-    appendText(withMarks(item, form.delimiter, escapes.delimiterEscape), out);
+    appendText(withMarkBefore(item, form.delimiter, escapes.delimiterEscape), out);
     return !breaksLine && !escapesNext &&
            (!holdsDelimiter || (holds(item, form.delimiter) && !escapes.delimiterEscape.empty()));
   }
@@ -100,10 +92,10 @@ bool DelimitedWriter::protect(size_t start, ByteBuffer &out) const {
   }
   const std::string &escape = escapes.quoteEscape;
   appendText(form.openQuote, out);
-  appendText(withMarks(withMarks(item, escape, escape), form.closeQuote, escape.empty() ? form.closeQuote : escape),
+  appendText(withMarkBefore(withMarkBefore(item, escape, escape), form.closeQuote, escape.empty() ? form.closeQuote : escape),
              out);
   appendText(form.closeQuote, out);
-  return true;
+  return !breaksLine || !escapes.hasEscapes();
 }
 
 void DelimitedWriter::encodeLine(size_t start, ByteBuffer &out) const {

@@ -51,7 +51,10 @@ void RecordWriter::appendByEncoder(size_t column, const Value &value, ByteBuffer
   bytes.clear();
   if (const ErrorCode code = fields[column].encoder.append(value, bytes); code != ErrorCode::None)
     throw JobError(fmt::format("column {} holds {}, which no field can carry: {}", columns[column].name,
-                               quotedForMessage(displayed(columns[column].type, value), 40), describe(code)));
+                               quotedForMessage(displayed(columns[column].type, value), 40),
+                               code == ErrorCode::Untranslatable
+                                   ? "the session's character set lacks a character; choose UTF8"
+                                   : describe(code)));
   out.append(bytes.data(), bytes.size());
 }
 

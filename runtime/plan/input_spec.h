@@ -48,6 +48,7 @@ struct ConnectorRules {
   bool fileList = false;         ///< the file holds the names of the files to read
   bool skipsInEveryFile = false; ///< `firstRecord` counts in each file, and not only in the first
 
+  bool hasEscapes() const { return !delimiterEscape.empty() || !quoteEscape.empty(); }
   bool operator==(const ConnectorRules &) const = default;
 };
 

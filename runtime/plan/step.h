@@ -238,4 +238,13 @@ public:
   virtual std::optional<TaskPlan> compileStoredTask(const TaskSource &source, const DataRules &rules) = 0;
 };
 
+namespace transporter {
+
+/// Null unless the step is that command.
+template <typename Wanted> const Wanted *commandOf(const Step &step) {
+  const auto *own = std::get_if<step::Transporter>(&step.action);
+  return own ? std::get_if<Wanted>(&own->command) : nullptr;
+}
+
+} // namespace transporter
 } // namespace mloadc

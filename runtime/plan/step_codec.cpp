@@ -29,7 +29,7 @@ namespace transporter {
 
 MLOADC_MEMBERS(Logon, system, user, (password, Never), passwordVariable, tenacityHours)
 MLOADC_MEMBERS(BeginJob, steps, home, checkpointDatabase, fixedVariables, secretVariables)
-MLOADC_MEMBERS(BeginStep, name)
+MLOADC_MEMBERS(BeginStep, name, errorFiles)
 MLOADC_MEMBERS(Connect, logon, changesTables)
 MLOADC_MEMBERS(Producer, name, isQuery, input, rules, isRaw)
 MLOADC_MEMBERS(Apply, consumer, kind, ignoredErrors, producers, number, count)

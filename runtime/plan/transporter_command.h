@@ -42,6 +42,7 @@ struct BeginJob {
 
 struct BeginStep {
   std::string name;
+  std::vector<std::string> errorFiles; ///< of its readers; a restart that skips the step keeps what they hold
 };
 
 /// Its Step's identity is that of the whole job step.

@@ -49,6 +49,8 @@
   KIND(InputGrew, "input-grew", "") \
   KIND(StartedAfresh, "started-afresh", "") \
   KIND(OtherCheckpoint, "other-checkpoint", "") \
+  KIND(StepNotRun, "step-not-run", "") \
+  KIND(AppendedAgain, "appended-again", "") \
   /* Stores */ \
   KIND(SpaceNotFreed, "space-not-freed", "") \
   KIND(SchemaNotHonoured, "schema-not-honoured", "") \

@@ -1,5 +1,6 @@
 #include "frontend/lower/transporter/attributes.h"
 
+#include "frontend/lower/transporter/transporter.h"
 #include "runtime/support/small_file.h"
 
 #include <fmt/core.h>
@@ -58,7 +59,10 @@ constexpr AttributeGroup attributeGroups[] = {
      "FileName DirectoryPath Format OpenMode TextDelimiter TextDelimiterHex EscapeTextDelimiter QuotedData "
      "OpenQuoteMark CloseQuoteMark EscapeQuoteDelimiter IndicatorMode TrimColumns TrimChar"},
     {connectors, Effect::Setting,
-     "AccessModuleName AccessModuleInitStr IOBufferSize MultipleReaders RecordsPerBuffer MaxColumnsPerRow Timeout"},
+     "AccessModuleName AccessModuleInitStr IOBufferSize MultipleReaders RecordsPerBuffer MaxColumnsPerRow Timeout "
+     "BufferSize EnableScan NamedPipeTimeOut RecordErrorVerbose"},
+    {among(Reader), Effect::Setting, "ValidUTF8 ReplacementUTF8Char"},
+    {among(Writer), Effect::Setting, "FileSizeMax"},
     {among(Reader), Effect::Rows, "SkipRows SkipRowsEveryFile FileList NullColumns"},
     {among(Reader), Effect::Setting,
      "AcceptExcessColumns AcceptMissingColumns TruncateColumnData RecordErrorFileName RowErrFileName"},
@@ -67,6 +71,12 @@ constexpr AttributeGroup attributeGroups[] = {
     {among(Writer), Effect::Lacking, "AppendDelimiter WriteBOM"},
     {among(Command), Effect::Rows, "OsCmd"},
     {among(Command), Effect::Setting, "IgnoreError"},
+};
+
+/// Attributes that a job can do without, if it is told.
+constexpr std::pair<std::string_view, std::string_view> notices[] = {
+    {"ValidUTF8", "mloadc repairs no characters: a record with bytes that are not UTF-8 goes to the error table"},
+    {"FileSizeMax", "mloadc does not split the file, whatever FileSizeMax says"},
 };
 
 /// Real jobs set these variables without any prefix.
@@ -111,6 +121,21 @@ std::optional<Effect> effectOf(OperatorKind kind, std::string_view name) {
   return std::nullopt;
 }
 
+bool isAttributeOfAnyOperator(std::string_view name) {
+  return std::ranges::any_of(attributeGroups,
+                             [&](const AttributeGroup &group) { return isOneOf(name, upperCased(group.names)); });
+}
+
+/// The first that has a value wins.
+std::vector<std::string> variablesFor(const Template &source, const std::string &attribute) {
+  std::vector<std::string> names = wordsOf(source.prefixes);
+  if (isOneOf(attribute, bareVariables))
+    names.emplace_back();
+  for (std::string &name : names)
+    name += attribute;
+  return names;
+}
+
 const std::string &unsetVariableOf(const ast::job::Value &value) {
   static const std::string none;
   return value.items.size() == 1 ? value.items.front().unsetVariable : none;
@@ -144,6 +169,14 @@ std::vector<std::string> templateNames() {
   return {names.begin(), names.end()};
 }
 
+std::vector<std::string> templateVariables() {
+  std::vector<std::string> names;
+  for (const Template &source : templates)
+    for (const std::string &attribute : attributesOf(source.kind))
+      std::ranges::move(variablesFor(source, attribute), std::back_inserter(names));
+  return names;
+}
+
 void Attributes::store(std::string_view name, ast::job::Value value, SourceRange range) {
   if (!value.range.hasPlace())
     value.range = range;
@@ -154,17 +187,17 @@ void Attributes::store(std::string_view name, ast::job::Value value, SourceRange
   if (effectOf(kind, name) == Effect::Lacking && !isOff)
     environment.diagnostics.error(Problem::UnsupportedStatement, range,
                                   fmt::format("mloadc does not support the attribute {}", name));
+  for (const auto &[attribute, notice] : notices)
+    if (sameName(name, attribute) && !isOff)
+      environment.diagnostics.warning(Problem::IgnoredFeature, range, std::string(notice));
   values[upperCased(name)] = std::move(value);
 }
 
 void Attributes::setFromVariables(const Template &source) {
   origin = &source;
   for (const std::string &attribute : attributesOf(kind)) {
-    std::vector<std::string> prefixes = wordsOf(source.prefixes);
-    if (isOneOf(attribute, bareVariables))
-      prefixes.emplace_back();
-    for (const std::string &prefix : prefixes) {
-      const std::string variable = upperCased(prefix + attribute);
+    for (const std::string &name : variablesFor(source, attribute)) {
+      const std::string variable = upperCased(name);
       if (attribute == "UserPassword" && variableOfPassword.empty() && environment.variables.given.contains(variable))
         variableOfPassword = variable;
       if (const ast::job::Value *value = environment.variables.find(variable)) {
@@ -187,7 +220,7 @@ void Attributes::set(const std::vector<ast::job::Attribute> &written) {
       environment.diagnostics
           .warning(Problem::IgnoredFeature, name.range,
                    fmt::format("the attribute {} has no effect on the operator `{}`", name.text, owner.text))
-          .suggest(name.text, attributesOf(kind));
+          .suggest(name.text, isAttributeOfAnyOperator(name.text) ? std::vector<std::string>() : attributesOf(kind));
     else if (unset.empty() || !values.contains(upperCased(name.text)))
       store(name.text, *value, name.range);
     else
@@ -279,7 +312,7 @@ void Attributes::reportMissing(std::string_view name) const {
       Problem::IncompleteTask, owner.range, fmt::format("the operator `{}` needs the attribute {}", owner.text, name));
   error.neededVariable = variable;
   if (!variable.empty())
-    error.hint(fmt::format("give the job variable {} a value", variable));
+    error.hint(fmt::format("give the job variable {} a value, or name the file that does with --job-variables", variable));
 }
 
 std::string Attributes::passwordVariable() const {
@@ -288,11 +321,11 @@ std::string Attributes::passwordVariable() const {
   return (queries & among(kind)) != 0 ? "SOURCEUSERPASSWORD" : "TARGETUSERPASSWORD";
 }
 
-std::string Attributes::identity() const {
+std::string Attributes::identity(bool withFileName) const {
   std::string identity;
   for (const auto &[name, value] : values)
     for (const ast::job::Text &item : value.items)
-      if (effectOf(kind, name) == Effect::Rows &&
+      if (effectOf(kind, name) == Effect::Rows && (withFileName || !isOneOf(name, "FILENAME DIRECTORYPATH")) &&
           (item.unsetVariable.empty() || (name == "FILENAME" && environment.purpose != Purpose::Run)))
         identity += fmt::format("{}='{}';", name, item.text);
   return identity;

@@ -59,7 +59,7 @@ public:
   /// The variable that a built program is to take the password from.
   std::string passwordVariable() const;
   /// Of those that decide which rows the operator gives or takes. A restart may change the others.
-  std::string identity() const;
+  std::string identity(bool withFileName) const;
 
 private:
   const ast::job::Value *find(std::string_view name) const;

@@ -10,10 +10,7 @@
 namespace mloadc::job {
 namespace {
 
-template <typename Command> const Command *commandOf(const Step &step) {
-  const auto *own = std::get_if<step::Transporter>(&step.action);
-  return own ? std::get_if<Command>(&own->command) : nullptr;
-}
+using transporter::commandOf;
 
 class JobAhead {
 public:
@@ -48,6 +45,10 @@ public:
 private:
   void add(std::vector<CompiledStep> steps, bool isRequest) {
     std::vector<Diagnostic> reported = compiler.diagnostics.take();
+    // The checks that all utilities share spell a variable as the older ones do.
+    for (Diagnostic &one : reported)
+      if (one.message.starts_with("`&"))
+        one.message[1] = '@';
     StepAction failure = failureOf(reported, isRequest);
     const auto *refusal = hasError(reported) ? std::get_if<step::FailingSql>(&failure) : nullptr;
     if (refusal && std::ranges::count(ignoredErrors, static_cast<uint16_t>(refusal->code)) != 0) {

@@ -1,6 +1,7 @@
 #include "frontend/lower/transporter/job_compiler.h"
 
 #include "frontend/lower/sql_lowering.h"
+#include "frontend/lower/transporter/secrets.h"
 #include "frontend/sema/query/statements.h"
 
 #include <fmt/core.h>
@@ -25,7 +26,7 @@ std::vector<CompiledStep> inPlaceOfPart(std::vector<CompiledStep> steps, StepAct
 
 JobCompiler::JobCompiler(const ScriptOptions &options, Purpose purpose)
     : context{catalog, diagnostics, options.rules, Placeholder{std::string(logonUserVariable)}.text()},
-      reader(options, sources, diagnostics),
+      jobId(options.jobVariables.jobId), reader(options, sources, diagnostics),
       environment{purpose, sources, diagnostics, reader.variables, options.rules} {
   context.user = context.database;
   context.skippedCalls = options.skippedCalls;
@@ -54,9 +55,21 @@ void JobCompiler::chooseCharset(const ScriptOptions &options) {
 
 // The order of the parts.
 
+/// Each run has another id, and a restart must still know its steps.
+std::string JobCompiler::withoutJobId(std::string identity) const {
+  for (size_t at = 0; !jobId.empty() && (at = identity.find(jobId, at)) != std::string::npos; ++at)
+    identity.replace(at, jobId.size(), "$");
+  return identity;
+}
+
 CompiledStep JobCompiler::stepOf(LoweredAction lowered, SourceRange range, const std::string &identity) const {
+  if (auto *task = std::get_if<TaskPlan>(&lowered.action)) {
+    task->source.identity = withoutJobId(std::move(task->source.identity));
+    for (ImportPlan &import : task->imports)
+      import.identity = withoutJobId(std::move(import.identity));
+  }
   return {{.place = sources.placeText(range.hasPlace() ? range : job->name.range),
-           .identity = identity,
+           .identity = withoutJobId(identity),
            .action = std::move(lowered.action)},
           std::move(lowered.module)};
 }
@@ -87,6 +100,10 @@ transporter::BeginJob JobCompiler::beginning() const {
 
   const JobVariables &variables = reader.variables;
   begin.secretVariables.assign(variables.secrets.begin(), variables.secrets.end());
+  for (const auto &[name, value] : variables.given)
+    if (isNamedLikePassword(name))
+      begin.secretVariables.push_back(name);
+  std::ranges::copy_if(environment.takenAsUnset, std::back_inserter(begin.secretVariables), isNamedLikePassword);
   if (environment.purpose != Purpose::Build)
     return begin;
   for (const std::string &name : environment.takenAsUnset)
@@ -105,10 +122,14 @@ transporter::BeginJob JobCompiler::beginning() const {
 void JobCompiler::planJob() {
   std::string identity = job->name.text;
   for (const StepOutline &step : steps)
-    identity += " " + step.identity;
+    identity += " " + step.identityAcrossRuns;
   addCommand(beginning(), job->name.range, identity);
   for (const StepOutline &step : steps) {
-    addCommand(transporter::BeginStep{step.name.text}, step.name.range);
+    transporter::BeginStep begin{step.name.text};
+    for (const SelectOutline &select : step.selects)
+      if (!select.producer.file.errorFile.empty())
+        begin.errorFiles.push_back(select.producer.file.errorFile);
+    addCommand(std::move(begin), step.name.range);
     for (const ApplyOutline &apply : step.applies)
       if (step.isComplete)
         planApply(step, apply);
@@ -321,7 +342,7 @@ void JobCompiler::refuseReadingTargets(const StepOutline &step, const Operator &
   for (const SelectOutline &select : step.selects)
     for (const ast::ObjectName &target : consumer.targets)
       if (const auto query = queries.find(&select);
-          query != queries.end() && select.producer.logon.system == consumer.logon.system &&
+          query != queries.end() && sameName(select.producer.logon.system, consumer.logon.system) &&
           std::ranges::count(query->second.tables, context.qualified(target)) != 0)
         diagnostics
             .error(Problem::ConflictingOptions, consumer.name.range,

@@ -49,6 +49,7 @@ private:
   void planJob();
   void planApply(const StepOutline &step, const ApplyOutline &apply);
   void addCommand(transporter::Command command, SourceRange range, const std::string &identity = {});
+  std::string withoutJobId(std::string identity) const;
   CompiledStep stepOf(LoweredAction lowered, SourceRange range, const std::string &identity = {}) const;
   transporter::BeginJob beginning() const;
   void enterSession(const Operator &use);
@@ -63,6 +64,7 @@ private:
   std::optional<SchemaColumn> findSchemaColumn(const std::string &name, const Operator &consumer,
                                                const Operator &producer);
 
+  std::string jobId;
   JobReader reader;
   JobEnvironment environment;
   std::vector<StepOutline> steps;

@@ -118,7 +118,10 @@ struct JobReader::Piece {
 
 std::shared_ptr<const SourceFile> JobReader::openFile(const ScriptFile &file) {
   auto source = std::make_shared<SourceFile>(file.name, file.bytes);
-  source->hideOnly(findSecrets(source->text(), variables.secrets));
+  if (textOfTrial)
+    textOfTrial->append(source->text()).append("\n");
+  else
+    source->hideOnly(findSecrets(source->text(), variables.secrets));
   return source;
 }
 
@@ -151,13 +154,15 @@ template <typename Parse> auto JobReader::parseHidingSecrets(size_t from, const 
   const std::string_view part = std::string_view(text).substr(from, text.size() - from - 1);
   auto tree = parse(ParseRequest{part, Grammar::Transporter, static_cast<uint32_t>(base + from)}, found);
   for (Diagnostic &diagnostic : found.take()) {
-    const size_t word = diagnostic.message.find(", but found `");
-    const SourcePlace &place = diagnostic.place;
-    const std::string_view shown = std::string_view(place.lineText).substr(place.caretOffset);
-    if (word != std::string::npos &&
-        !shown.starts_with(diagnostic.message.substr(word + 13, diagnostic.message.size() - word - 14))) {
-      diagnostic.message.resize(word);
-      diagnostic.hints.clear();
+    // The excerpt has the word at its caret, unless the word is hidden.
+    constexpr std::string_view beforeWord = ", but found `";
+    const std::string_view shown = std::string_view(diagnostic.place.lineText).substr(diagnostic.place.caretOffset);
+    if (const size_t at = diagnostic.message.find(beforeWord); at != std::string::npos) {
+      const std::string word = diagnostic.message.substr(at + beforeWord.size());
+      if (!shown.starts_with(word.substr(0, word.rfind('`')))) {
+        diagnostic.message.resize(at);
+        diagnostic.hints.clear();
+      }
     }
     diagnostics.add(std::move(diagnostic));
   }
@@ -240,6 +245,10 @@ bool JobReader::takeInclude(Piece &piece, size_t depth) {
         "does a file include itself?");
 
   ScriptFile file{options.paths.resolve(value ? value->items.front().text : unquoted(TextSpan{start, end}.in(rest)))};
+  if (std::error_code absent; textOfTrial && !std::filesystem::is_regular_file(file.name, absent)) {
+    piece.blank(end); // a pipe can be read only once
+    return true;
+  }
   try {
     file.bytes = readSmallFile(file.name, maxStatementBytes);
   } catch (const JobError &error) {
@@ -271,6 +280,8 @@ bool JobReader::expand(const std::shared_ptr<const SourceFile> &file, size_t dep
 }
 
 bool JobReader::readVariables() {
+  if (!textOfTrial)
+    variables.secrets = secretVariablesOf(options);
   for (const ScriptFile &file : options.jobVariables.files) {
     beginText();
     // A variable that the file uses gets its value below, when those before it in the file have theirs.
@@ -308,13 +319,27 @@ void JobReader::fillFromGiven(ast::job::Text &item) const {
     item.unsetVariable.clear();
 }
 
+std::set<std::string> JobReader::secretVariablesOf(const ScriptOptions &options) {
+  SourceMap sources;
+  Diagnostics ignored(&sources);
+  JobReader trial(options, sources, ignored);
+  trial.textOfTrial.emplace();
+  // After an error it would not come to the later files.
+  if (!trial.readVariables())
+    for (const ScriptFile &file : options.jobVariables.files)
+      trial.openFile(file);
+  trial.beginText();
+  trial.expand(trial.openFile(options.script), 0, false);
+  std::set<std::string> secrets;
+  findSecrets(*trial.textOfTrial, secrets);
+  return secrets;
+}
+
 std::optional<ast::job::Job> JobReader::readJob() {
-  // The script comes first, to show which variables are passwords.
-  const std::shared_ptr<const SourceFile> script = openFile(options.script);
   if (!readVariables())
     return std::nullopt;
   beginText();
-  return expand(script, 0, false) ? parseHidingSecrets(0, parseJob) : std::nullopt;
+  return expand(openFile(options.script), 0, false) ? parseHidingSecrets(0, parseJob) : std::nullopt;
 }
 
 } // namespace mloadc::job

@@ -36,6 +36,9 @@ public:
   /// Those, and then the script. Nothing after an error.
   std::optional<ast::job::Job> readJob();
 
+  /// Any of a job's files may show that a variable is a password. So a trial reads them all, before one is quoted.
+  static std::set<std::string> secretVariablesOf(const ScriptOptions &options);
+
   JobVariables variables;
 
 private:
@@ -61,6 +64,7 @@ private:
   std::string text;
   uint32_t base = 0;
   size_t includedFiles = 0;
+  std::optional<std::string> textOfTrial; ///< in a trial: all the files so far
 };
 
 } // namespace mloadc::job

@@ -61,7 +61,12 @@ DeclaredLabel labelOf(const GroupOutline &group, const std::vector<Rows> &produc
   DeclaredLabel label{group.syntax->options};
   for (const Sql &sql : group.statements) {
     const ast::StatementBody &body = sql.tree.body;
-    if (const auto *update = std::get_if<ast::Update>(&body))
+    if (sql.markers != 0 && !producers.empty() && sql.markers != producers.front().selection.size()) {
+      context.diagnostics.error(Problem::WrongValueCount, group.syntax->options.range,
+                                fmt::format("this SQL has {} `?`, but each row has {} value(s)", sql.markers,
+                                            producers.front().selection.size()));
+      label.incomplete = true;
+    } else if (const auto *update = std::get_if<ast::Update>(&body))
       label.statements.emplace_back(*update);
     else if (const auto *erase = std::get_if<ast::Delete>(&body))
       label.statements.emplace_back(*erase);
@@ -76,7 +81,7 @@ DeclaredLabel labelOf(const GroupOutline &group, const std::vector<Rows> &produc
   return label;
 }
 
-RecordLayout layoutOf(const Rows &rows, const SemaContext &context) {
+RecordLayout layoutOf(const Rows &rows, bool hasMarkers, const SemaContext &context) {
   RecordLayout layout;
   const InputSpec &input = rows.producer.input;
   layout.header.indicators = input.indicators;
@@ -85,6 +90,8 @@ RecordLayout layoutOf(const Rows &rows, const SemaContext &context) {
                context);
   for (const NamedValue &selected : rows.selection)
     layout.select(selected.name, selected.value, context);
+  for (size_t index = 0; hasMarkers && index < rows.selection.size(); ++index)
+    layout.select({nameOfMarker(index), rows.selection[index].name.range}, rows.selection[index].value, context);
   layout.filter = rows.filter;
   return layout;
 }
@@ -97,12 +104,14 @@ LoweredAction lowerLoad(const ApplyOutline &apply, const std::vector<Rows> &prod
   DeclaredLoad load{.begin = beginningOf(consumer), .options = consumer.options, .incomplete = !rowsAreKnown};
   load.targetList = "the operator's TargetTable";
   std::vector<DeclaredApply> applies;
+  bool hasMarkers = false;
   for (const GroupOutline &group : apply.groups) {
+    hasMarkers |= std::ranges::any_of(group.statements, [](const Sql &sql) { return sql.markers != 0; });
     applies.push_back({load.labels.size(), group.syntax->condition});
     load.incomplete |= load.labels.emplace_back(labelOf(group, producers, context)).incomplete;
   }
   for (const Rows &rows : producers)
-    load.imports.push_back({rows.producer.input, layoutOf(rows, context), applies, apply.syntax->range});
+    load.imports.push_back({rows.producer.input, layoutOf(rows, hasMarkers, context), applies, apply.syntax->range});
   if (!rowsAreKnown) {
     load.imports.assign(1, {.applies = applies, .range = apply.syntax->range});
     load.imports.front().layout.incomplete = true;
@@ -112,9 +121,8 @@ LoweredAction lowerLoad(const ApplyOutline &apply, const std::vector<Rows> &prod
 
   if (consumer.kind == OperatorKind::Load) {
     load.options.endLoading = !consumer.pauses;
-    // Each run of a paused load may name another file.
     for (DeclaredImport &import : load.imports)
-      import.identity = apply.syntax->spelling;
+      import.identity = apply.identityAcrossRuns;
   } else if (consumer.pauses) {
     load.options.pauseAfterImports = load.imports.size();
   }

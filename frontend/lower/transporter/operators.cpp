@@ -180,9 +180,39 @@ uint32_t instancesOf(const ast::job::OperatorUse &reference, JobEnvironment &env
   return std::clamp<uint32_t>(count, 1, maxInstances);
 }
 
+/// Puts a field in the place of each `?`, and gives their number.
+size_t nameMarkers(std::string &sql) {
+  std::string named;
+  size_t markers = 0;
+  for (size_t at = 0; at < sql.size();) {
+    const size_t end = std::max(enclosureAt(sql, at, false).end, at + 1);
+    named += sql[at] == '?' ? fmt::format(":\"{}\"", nameOfMarker(markers++)) : sql.substr(at, end - at);
+    at = end;
+  }
+  sql = std::move(named);
+  return markers;
+}
+
+/// A variable within one of SQL's strings is a part of its spelling, in which a quote is written twice.
+std::string withQuotedPlaceholders(std::string_view sql) {
+  std::string marked;
+  for (size_t at = 0; at < sql.size();) {
+    const size_t end = std::max(enclosureAt(sql, at, false).end, at + 1);
+    const std::string_view part = sql.substr(at, end - at);
+    marked += sql[at] != '\'' ? std::string(part) : fillPlaceholders(part, [](std::string_view name) {
+      return Placeholder{std::string(name), true}.text();
+    });
+    at = end;
+  }
+  return marked;
+}
+
 } // namespace
 
-std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment) {
+std::string nameOfMarker(size_t index) { return fmt::format("?{}", index + 1); }
+
+std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment,
+                                         bool mayHaveMarkers) {
   if (!environment.requireValues(text))
     return std::nullopt;
   ParseRequest request = environment.requestFor(text);
@@ -195,9 +225,10 @@ std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEn
   const std::string closed = text.text + "\n;";
   std::vector<Sql> statements;
   for (std::optional<RawStatement> raw; (raw = splitStatement(closed, raw ? raw->whole.end : 0));) {
-    const std::string plain = withBlankComments(raw->body.in(closed), false);
+    std::string plain = withQuotedPlaceholders(withBlankComments(raw->body.in(closed), false));
+    const size_t markers = mayHaveMarkers ? nameMarkers(plain) : 0;
     request.text = withoutOuterSpace(plain);
-    request.base = base == 0 ? 0 : base + raw->body.begin;
+    request.base = base == 0 || markers != 0 ? 0 : base + raw->body.begin;
     if (raw->fault != SplitFault::None) {
       environment.diagnostics
           .error(Problem::Unterminated, text.range, "a quote or a comment in this SQL is never closed")
@@ -209,7 +240,7 @@ std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEn
     std::optional<ast::Statement> tree = parseScriptStatement(request, environment.diagnostics);
     if (!tree)
       return std::nullopt;
-    statements.push_back({std::move(*tree), std::string(request.text)});
+    statements.push_back({std::move(*tree), std::string(request.text), markers});
   }
   return statements;
 }
@@ -240,6 +271,10 @@ std::optional<Operator> resolveOperator(const ast::job::OperatorUse &reference, 
   Attributes attributes(environment, *kind, use.name);
   source ? attributes.setFromVariables(*source) : attributes.set(definition->attributes);
   attributes.set(reference.attributes);
+  for (const auto &[name, value] : reference.attributes)
+    if (!value)
+      diagnostics.warning(Problem::IgnoredFeature, name.range,
+                          fmt::format("{} has no effect without `=` and a value", name.text));
   readSchema(use, reference, definition, job, diagnostics);
 
   if (use.changesTables() || use.isQuery())
@@ -256,8 +291,9 @@ std::optional<Operator> resolveOperator(const ast::job::OperatorUse &reference, 
   } else {
     readConnector(use, attributes, environment);
   }
-  use.identity = fmt::format("{} ({}) {}", static_cast<int>(*kind), use.schema() ? use.schema()->spelling : "",
-                             attributes.identity());
+  const std::string shape = fmt::format("{} ({}) ", static_cast<int>(*kind), use.schema() ? use.schema()->spelling : "");
+  use.identity = shape + attributes.identity(true);
+  use.identityForAnyFile = shape + attributes.identity(false);
   use.isComplete = diagnostics.errorCount() == errorsBefore;
   return use;
 }

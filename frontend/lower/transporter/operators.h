@@ -9,10 +9,14 @@ namespace mloadc::job {
 struct Sql {
   ast::Statement tree;
   std::string text; ///< without comments
+  size_t markers = 0; ///< each `?` stands for the selected value in its place
 };
 
+/// The field that stands for a `?`.
+std::string nameOfMarker(size_t index);
+
 /// All the statements of the text. Nothing after an error.
-std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment);
+std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment, bool mayHaveMarkers = false);
 std::optional<ast::ObjectName> parseTableName(const ast::job::Text &text, const JobEnvironment &environment);
 
 struct Operator {
@@ -22,6 +26,7 @@ struct Operator {
   const ast::job::Schema *definedSchema = nullptr;
   std::optional<ast::job::Schema> schemaOfTable = {}; ///< that a reference to a template names
   std::string identity = {};
+  std::string identityForAnyFile = {};
   bool isComplete = true; ///< false if something that it needs is missing or wrong
 
   // Of those that log on.

@@ -28,21 +28,25 @@ public:
   StepOutline outline(const ast::job::Step &step) {
     const size_t errorsBefore = diagnostics.errorCount();
     StepOutline result{step.name};
-    std::string producers;
+    std::string producers, producersOfAnyFile;
     for (const ast::job::Select &select : step.selects)
       if (std::optional<Operator> producer = resolveOperator(select.producer, job, environment)) {
         if (!producer->isProducer())
           error(producer->name.range, fmt::format("`{}` gives no rows, so no SELECT can read it", producer->name.text));
         producers += fmt::format(" SELECT {} FROM {}", select.spelling, producer->identity);
+        producersOfAnyFile += fmt::format(" SELECT {} FROM {}", select.spelling, producer->identityForAnyFile);
         result.selects.push_back({&select, std::move(*producer)});
       }
     if (step.selects.size() > maxProducers)
       diagnostics.error(Problem::PastLimit, step.selects[maxProducers].range,
                         fmt::format("a step is past the limit of {} producers", maxProducers));
-    result.identity = "STEP " + step.name.text;
+    result.identityAcrossRuns = result.identity = "STEP " + step.name.text;
     for (const ast::job::Apply &apply : step.applies)
       if (std::optional<ApplyOutline> made = outline(apply, step)) {
+        made->identityAcrossRuns =
+            made->identity + (made->consumer.kind == OperatorKind::Load ? producersOfAnyFile : producers);
         made->identity += producers;
+        result.identityAcrossRuns += " " + made->identityAcrossRuns;
         result.identity += " " + result.applies.emplace_back(std::move(*made)).identity;
       }
     result.isComplete = diagnostics.errorCount() == errorsBefore;
@@ -94,7 +98,7 @@ private:
       } else if (consumer.kind == OperatorKind::Command) {
         if (environment.requireValues(*text))
           result.commands.push_back(text->text);
-      } else if (std::optional<std::vector<Sql>> statements = parseSql(*text, environment)) {
+      } else if (std::optional<std::vector<Sql>> statements = parseSql(*text, environment, consumer.isLoad())) {
         std::ranges::move(*statements, std::back_inserter(result.statements));
       }
     }

@@ -18,6 +18,8 @@ struct ApplyOutline {
   Operator consumer;
   std::vector<GroupOutline> groups;
   std::string identity; ///< with that of its producers
+  /// Each run of a paused Load may name another file, and is still the same job.
+  std::string identityAcrossRuns;
 };
 
 struct SelectOutline {
@@ -30,6 +32,7 @@ struct StepOutline {
   std::vector<ApplyOutline> applies;
   std::vector<SelectOutline> selects;
   std::string identity;
+  std::string identityAcrossRuns;
   bool isComplete = true; ///< false after an error
 };
 

@@ -49,7 +49,10 @@ std::optional<SchemaColumn> declaredColumn(const ast::job::Column &written, cons
   using Form = ast::job::Column::Form;
   if (written.form == Form::Other) {
     const ast::Name &type = written.otherType;
-    if (isOneOf(type.text, "BLOB CLOB JSON XML DATASET ST_GEOMETRY"))
+    if (sameName(written.name.text, "METADATA"))
+      context.diagnostics.error(Problem::UnsupportedStatement, written.name.range,
+                                "mloadc does not support METADATA columns");
+    else if (isOneOf(type.text, "BLOB CLOB JSON XML DATASET ST_GEOMETRY"))
       context.diagnostics.error(
           Problem::UnsupportedSql, type.range,
           fmt::format("mloadc does not support large objects, such as {}", upperCased(type.text)));

@@ -91,10 +91,9 @@ std::unique_ptr<StepSource> openJob(const ScriptOptions &options, AttachCode att
   return std::make_unique<RunningJob>(options, std::move(attachCode), std::move(warn));
 }
 
-std::map<std::string, std::string> givenVariables(const JobVariableSources &given) {
+std::map<std::string, std::string> givenVariables(const ScriptOptions &options) {
   SourceMap sources;
   Diagnostics diagnostics(&sources);
-  const ScriptOptions options{.jobVariables = given};
   JobReader reader(options, sources, diagnostics);
   if (!reader.readVariables())
     throw JobError("the job variables cannot be read\n" + renderDiagnostics(diagnostics.take()), UserError);

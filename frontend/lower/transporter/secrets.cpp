@@ -1,12 +1,17 @@
 #include "frontend/lower/transporter/secrets.h"
 
+#include "frontend/lower/transporter/job_reader.h"
 #include "frontend/lower/transporter/transporter.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace mloadc::job {
 namespace {
+
+/// Between a password's name and its `=`. Without a limit, unclosed comments would take quadratic time.
+constexpr size_t longestComment = 1000;
 
 /// Of strings, words and variables that `||` joins. A string ends with its line at the latest.
 size_t endOfValue(std::string_view text, size_t at) {
@@ -26,7 +31,7 @@ size_t endOfValue(std::string_view text, size_t at) {
 
 bool isNamedLikePassword(std::string_view name) {
   const std::string upper = upperCased(name);
-  return std::ranges::any_of(std::initializer_list<const char *>{"PASSW", "PWD", "SECRET", "LOGONMECHDATA"},
+  return std::ranges::any_of(std::initializer_list<const char *>{"PASSW", "PWD", "SECRET", "LOGONMECHDATA", "INITSTR"},
                              [&](const char *part) { return upper.find(part) != std::string::npos; });
 }
 
@@ -36,10 +41,12 @@ std::vector<TextSpan> findSecrets(std::string_view text, std::set<std::string> &
   for (size_t at = 0; at < text.size(); ++at) {
     const std::string name = upperCased(wordAt(text, at));
     at += name.size();
-    const size_t next = name.empty() ? text.size() : skipBlanks(text, at);
+    if (name.empty())
+      continue;
     const bool isSecret = isNamedLikePassword(name) || secretVariables.contains(name);
+    const size_t next = isSecret ? skipBlanksAndComments(text.substr(0, at + longestComment), at) : skipBlanks(text, at);
     // The `=` may have been forgotten.
-    if (next == text.size() || (text[next] != '=' && !(isSecret && text[next] == '\'' && next != at)))
+    if (next >= text.size() || (text[next] != '=' && !(isSecret && text[next] == '\'' && next != at)))
       continue;
     values.emplace(name, text.find_first_not_of("= \t\n", next));
     if (isSecret)
@@ -72,12 +79,11 @@ std::vector<TextSpan> findSecrets(std::string_view text, std::set<std::string> &
   return apart;
 }
 
-std::string withoutSecrets(std::string assignments, std::string_view script) {
-  std::set<std::string> variables;
-  findSecrets(script, variables);
+std::string withoutSecrets(std::string assignments, const ScriptOptions &job) {
+  std::set<std::string> variables = JobReader::secretVariablesOf(job);
   const std::vector<TextSpan> spans = findSecrets(assignments, variables);
-  for (auto span = spans.rbegin(); span != spans.rend(); ++span)
-    assignments.replace(span->begin, span->end - span->begin, "...");
+  for (const TextSpan span : std::views::reverse(spans))
+    assignments.replace(span.begin, span.end - span.begin, "...");
   return assignments;
 }
 

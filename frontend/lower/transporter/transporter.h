@@ -15,9 +15,12 @@ std::string printJobAst(ScriptOptions options, const AheadOptions &ahead, std::v
 
 /// The job variables that are given from outside, by name in upper case; of a list, its first value.
 /// Throws a JobError with the diagnostics of a faulty file.
-std::map<std::string, std::string> givenVariables(const JobVariableSources &sources);
+std::map<std::string, std::string> givenVariables(const ScriptOptions &options);
 
-/// Assignments of job variables, with `...` in place of each value that is a password to `script`.
-std::string withoutSecrets(std::string assignments, std::string_view script);
+/// All that a template looks for.
+std::vector<std::string> templateVariables();
+
+/// Assignments of job variables, with `...` in place of each value that is a password to `job`.
+std::string withoutSecrets(std::string assignments, const ScriptOptions &job);
 
 } // namespace mloadc::job

@@ -34,6 +34,18 @@ ast::Expression firstTrueIs(const std::vector<ast::Expression> &passed, const as
   return {.kind = ast::ExpressionKind::And, .range = range, .operands = {std::move(nonePassed), *last}};
 }
 
+ast::job::Text selectOf(const ast::Name &producer, const std::vector<ast::job::Operator> &operators) {
+  for (const ast::job::Operator &definition : operators)
+    for (const auto &[name, value] : definition.attributes)
+      if (sameName(definition.name.text, producer.text) && sameName(name.text, "SelectStmt") && value &&
+          value->items.size() == 1)
+        return value->items.front();
+  throw SyntaxError{producer.range,
+                    fmt::format("the job defines no operator `{}` with a SelectStmt", producer.text),
+                    {},
+                    Problem::UnknownOperator};
+}
+
 std::string variableNamedBy(std::string_view use) { return std::string(use.substr(use.rfind('@') + 1)); }
 
 } // namespace
@@ -114,7 +126,7 @@ ast::job::Column TreeBuilder::schemaColumn(G::SchemaColumnContext *tree) const {
 }
 
 ast::job::Schema TreeBuilder::schemaDefinition(G::SchemaDefinitionContext *tree) const {
-  ast::job::Schema schema{.name = jobLabel(tree->jobLabel()),
+  ast::job::Schema schema{.name = jobLabel(tree->title),
                           .sourceIsQuery = tree->SELECT() != nullptr,
                           .delimited = !tree->DELIMITED().empty(),
                           .adjustsUnicode = !tree->ADJUST().empty()};
@@ -241,6 +253,13 @@ ast::job::Job TreeBuilder::job(G::JobContext *tree) {
       job.steps.push_back(jobStep({"MAIN_STEP", lexer.rangeOf(item->start)}, item->application()));
     }
   }
+  auto schema = job.schemas.begin();
+  for (G::JobItemContext *item : tree->jobItem())
+    if (G::SchemaDefinitionContext *definition = item->schemaDefinition()) {
+      if (definition->producer)
+        schema->spelling = schema->source.emplace(selectOf(jobLabel(definition->producer), job.operators)).text;
+      ++schema;
+    }
   return job;
 }
 

@@ -94,13 +94,13 @@ std::optional<size_t> FieldWalker::walk(std::string_view bytes, std::vector<std:
   return length;
 }
 
-std::optional<Frame> Framing::next(std::string_view bytes, bool atEnd) const {
+std::optional<Frame> Framing::next(std::string_view bytes, bool atEnd, bool isHeader) const {
   if (bytes.empty())
     return std::nullopt;
   std::optional<Frame> frame;
   switch (kind) {
   case Kind::Lines:
-    return nextOfLines(bytes, atEnd);
+    return nextOfLines(bytes, atEnd, isHeader);
   case Kind::Counted:
   case Kind::Marked:
   case Kind::Descriptor:
@@ -125,10 +125,10 @@ std::optional<Frame> Framing::nextByLayout(std::string_view bytes) const {
   return Frame{bytes.substr(0, *size), bytes.substr(0, *size)};
 }
 
-std::optional<Frame> Framing::nextOfLines(std::string_view bytes, bool atEnd) const {
+std::optional<Frame> Framing::nextOfLines(std::string_view bytes, bool atEnd, bool isHeader) const {
   const std::optional<Frame> line = nextLine(bytes, atEnd);
   if (line && quotedLines && quotedLines->mayGoOn(line->record))
-    return quotedLines->join(*this, *line, bytes, atEnd);
+    return quotedLines->join(*this, *line, bytes, atEnd, isHeader);
   return line;
 }
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "runtime/plan/input_spec.h"
+#include "runtime/support/marks.h"
 #include "runtime/values/rules.h"
 
 #include <cstdint>
@@ -78,7 +79,7 @@ struct Framing {
 
   /// The record that `bytes` starts with; nothing if they end inside it. `atEnd` says that the input ends
   /// with them. Throws BrokenRecord.
-  std::optional<Frame> next(std::string_view bytes, bool atEnd) const;
+  std::optional<Frame> next(std::string_view bytes, bool atEnd, bool isHeader = false) const;
   /// As `next`, but one line, whatever its quotes.
   std::optional<Frame> nextLine(std::string_view bytes, bool atEnd) const;
   /// A record with its framing.
@@ -101,7 +102,7 @@ struct Framing {
   std::shared_ptr<const QuotedLines> quotedLines; ///< if a record may have several lines
 
 private:
-  std::optional<Frame> nextOfLines(std::string_view bytes, bool atEnd) const;
+  std::optional<Frame> nextOfLines(std::string_view bytes, bool atEnd, bool isHeader) const;
   std::optional<Frame> nextByLayout(std::string_view bytes) const;
   std::optional<Frame> nextCounted(std::string_view bytes) const;
 };
@@ -114,13 +115,5 @@ bool isPureText(const InputSpec &spec);
 
 uint16_t loadLength(const char *at, bool bigEndian);
 std::string lengthBytes(size_t length, bool bigEndian);
-
-/// As `text.find`, in a text whose characters take `unit` bytes.
-inline size_t findAligned(std::string_view text, std::string_view wanted, size_t unit) {
-  size_t found = wanted.size() == 1 ? text.find(wanted[0]) : text.find(wanted);
-  while (found != std::string_view::npos && (found & (unit - 1)) != 0)
-    found = text.find(wanted, found + 1);
-  return found;
-}
 
 } // namespace mloadc

@@ -11,7 +11,7 @@ std::optional<ScanRules> scanRulesFor(const InputSpec &spec, const Framing &fram
   };
   const bool quoted = spec.quote != QuoteMode::No;
   const bool escapes =
-      spec.connector && !(spec.connector->delimiterEscape.empty() && spec.connector->quoteEscape.empty());
+      spec.connector && spec.connector->hasEscapes();
   if (escapes || framing.kind != Framing::Kind::Lines || spec.fields.empty() || spec.trim != TrimMode::None ||
       !isOrdinaryByte(spec.delimiter) ||
       (quoted &&

@@ -15,15 +15,6 @@ bool opensWith(std::string_view text, std::string_view start) {
   return !text.empty() && text.front() == start.front() && (start.size() == 1 || text.starts_with(start));
 }
 
-std::string withMarkBefore(std::string_view text, std::string_view wanted, std::string_view mark, size_t unit) {
-  std::string marked;
-  for (size_t at; !mark.empty() && (at = findAligned(text, wanted, unit)) != std::string_view::npos;) {
-    marked.append(text.substr(0, at)).append(mark).append(wanted);
-    text.remove_prefix(at + wanted.size());
-  }
-  return marked.append(text);
-}
-
 bool mends(Mending mending, SplitRecord &out) {
   out.logged |= mending == Mending::Yes;
   return mending != Mending::No;

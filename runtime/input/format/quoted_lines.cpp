@@ -9,7 +9,7 @@ namespace mloadc {
 
 bool QuotedLines::areAllowed(const InputSpec &spec, const DataRules &rules) {
   // After an escape, a quote or a delimiter no longer tells where an item may start or end.
-  if (spec.connector && !(spec.connector->delimiterEscape.empty() && spec.connector->quoteEscape.empty()))
+  if (spec.connector && spec.connector->hasEscapes())
     return false;
   // CONTINUEIF and an INMOD routine have their own ways to make records of lines.
   return spec.quote != QuoteMode::No && !rules.strict && !spec.continueIf && !spec.inmod;
@@ -71,14 +71,16 @@ size_t QuotedLines::findClosingQuote(std::string_view bytes, size_t from, size_t
 }
 
 std::optional<Frame> QuotedLines::join(const Framing &framing, const Frame &line, std::string_view bytes,
-                                       bool atEnd) const {
+                                       bool atEnd, bool isHeader) const {
   using Fault = ItemSplitter::Fault;
+  constexpr uint32_t longestTitle = 1000;
   Frame joined = line;
   std::string_view rest = line.record;
   SplitRecord split;
   for (size_t index = 0;; ++index) {
     // An item beyond the layout may hold line breaks too, but a fault in it does not spoil the record.
     const bool surplus = index >= spec.fields.size();
+    const uint32_t limit = std::max(limitOfItem(index), isHeader ? longestTitle : 0);
     const Frame ifItemFails = surplus ? joined : line;
     const char *const itemStart = rest.data();
     split.clear();
@@ -86,7 +88,7 @@ std::optional<Frame> QuotedLines::join(const Framing &framing, const Frame &line
 
     if (fault == Fault::NotClosed) {
       const size_t from = joined.record.end() - bytes.begin();
-      const size_t until = from + 2 * size_t{limitOfItem(index)} + items.closeQuote.size();
+      const size_t until = from + 2 * size_t{limit} + items.closeQuote.size();
       const size_t closer = findClosingQuote(bytes, from, until);
       if (closer == std::string_view::npos)
         return atEnd || bytes.size() >= until ? std::optional(ifItemFails) : std::nullopt;
@@ -101,7 +103,7 @@ std::optional<Frame> QuotedLines::join(const Framing &framing, const Frame &line
     }
 
     const bool wellFormed = fault == Fault::None || (surplus && fault == Fault::NotQuoted);
-    if (!wellFormed || split.items.back().size() > limitOfItem(index))
+    if (!wellFormed || split.items.back().size() > limit)
       return ifItemFails;
     if (joined.bytes.size() > maxRecordBytes)
       throw BrokenRecord(

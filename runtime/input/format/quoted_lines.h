@@ -45,7 +45,9 @@ public:
   size_t longestItemBytes() const { return longestItem; }
 
   /// The record whose first line is `line`, at the start of `bytes`. Nothing if it takes more bytes to tell.
-  std::optional<Frame> join(const Framing &framing, const Frame &line, std::string_view bytes, bool atEnd) const;
+  /// A header, which is skipped, has titles that need not fit the fields.
+  std::optional<Frame> join(const Framing &framing, const Frame &line, std::string_view bytes, bool atEnd,
+                            bool isHeader) const;
 
 private:
   uint32_t limitOfItem(size_t index) const;

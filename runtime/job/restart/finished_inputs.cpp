@@ -40,20 +40,24 @@ void warnNotCompared(const StepRecord &finished, std::string_view input, std::st
 
 } // namespace
 
+InputRecord inputRecordOf(const InputSpec &input, const InputPosition &read) {
+  InputRecord record{.file = input.inmod ? input.inmod->module : input.file,
+                     .fromRoutine = input.inmod.has_value(),
+                     .bytes = read.bytes,
+                     .digest = read.digest,
+                     .toItsEnd = read.records < input.lastRecord};
+  if (namesFileSet(input)) {
+    record.connector = input.connector;
+    record.files = read.inmodState;
+  }
+  return record;
+}
+
 std::vector<InputRecord> inputRecordsOf(const TaskPlan &task, const std::vector<InputPosition> &read) {
   std::vector<InputRecord> records;
   for (size_t index = 0; index < task.imports.size(); ++index) {
-    const InputSpec &input = task.imports[index].input;
-    const InputPosition position = index < read.size() ? read[index] : InputPosition();
-    records.push_back({.file = input.inmod ? input.inmod->module : input.file,
-                       .fromRoutine = input.inmod.has_value(),
-                       .bytes = position.bytes,
-                       .digest = position.digest,
-                       .toItsEnd = !task.purge && position.records < input.lastRecord});
-    if (namesFileSet(input)) {
-      records.back().connector = input.connector;
-      records.back().files = position.inmodState;
-    }
+    records.push_back(inputRecordOf(task.imports[index].input, index < read.size() ? read[index] : InputPosition()));
+    records.back().toItsEnd &= !task.purge;
   }
   return records;
 }

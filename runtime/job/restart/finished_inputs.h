@@ -19,6 +19,7 @@
 
 namespace mloadc {
 
+InputRecord inputRecordOf(const InputSpec &input, const InputPosition &read);
 /// `read` is empty for a task that is only beginning.
 std::vector<InputRecord> inputRecordsOf(const TaskPlan &task, const std::vector<InputPosition> &read);
 

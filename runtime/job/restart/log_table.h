@@ -61,6 +61,10 @@ struct StepRecord {
   std::vector<TemporaryTableState> temporaryTables; ///< those that it, or the transaction that it ends, touched
 };
 
+/// Parallel Transporter records the writing of files as a task without targets, so that its inputs are compared like a
+/// load's. The files are in `accepted`.
+inline bool isOfWriter(const StepRecord &record) { return record.task && record.task->targets.empty(); }
+
 struct LogContent {
   JobRecord job;
   std::vector<StepRecord> steps; ///< only the last can be an unfinished task

@@ -53,7 +53,7 @@ bool sharesTarget(const Step &step, const std::vector<TargetPlan> &targets) {
 }
 
 std::string describeRecord(const StepRecord &record) {
-  return record.task ? fmt::format("the task on {} at {}", targetNames(record.task->targets), record.place)
+  return record.task && !isOfWriter(record) ? fmt::format("the task on {} at {}", targetNames(record.task->targets), record.place)
                      : fmt::format("the {} at {}", record.verb, record.place);
 }
 
@@ -371,6 +371,11 @@ std::vector<StepRecord> RestartLog::replayJobStep(const Step &end) {
   return records;
 }
 
+void RestartLog::adopt(StepRecord finishedTask) {
+  inputs.watch(finishedTask.task.value());
+  defer(std::move(finishedTask));
+}
+
 void RestartLog::writeDeferred(Transaction &transaction) {
   for (size_t index = 0; index < deferred.size(); ++index)
     writeStepRecord(transaction, table, position + index, deferred[index]);
@@ -430,6 +435,8 @@ void RestartLog::beginRewriting() {
 
 void RestartLog::endRewriting(StepRecord record) {
   record.rewritten = inputs.changedSinceMark();
+  if (record.task)
+    inputs.watch(*record.task);
   const std::unique_ptr<Transaction> transaction = store.begin();
   write(*transaction, record);
   writeRewriting(*transaction, table, false);

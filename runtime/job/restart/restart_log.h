@@ -47,6 +47,8 @@ public:
   std::vector<StepRecord> replayJobStep(const Step &end);
   /// At the end of a job step that has run: throws if an earlier run did more in it.
   void requireNothingAhead(const Step &end);
+  /// Defers the record of a task that has finished in another store.
+  void adopt(StepRecord finishedTask);
   bool hasRecordsAhead() const { return position < earlier.size(); }
 
   /// Records the current step in `transaction`. It may be called again for the same step.

@@ -201,6 +201,7 @@ std::string abandonJob(Store &store, std::string_view name) {
   // Read again, now that the job cannot move.
   const UnfinishedJob job = jobNamed(store, logTable.text());
   std::vector<TableName> dropped = helpersToDrop(store, job);
+  const std::optional<TaskState> pump = job.hasLogTable && !job.lock ? findTaskState(store, job.name) : std::nullopt;
   if (job.hasLogTable)
     dropped.push_back(job.name);
   {
@@ -218,6 +219,9 @@ std::string abandonJob(Store &store, std::string_view name) {
     text += fmt::format("Released {}, with {}.\n", table.text(), describeRows(*job.lock));
   for (const TableName &table : dropped)
     text += fmt::format("Dropped {}.\n", table.text());
+  if (pump && pump->holdsRecords())
+    text += fmt::format("The changes of its first {} record(s) stay, so a new run would apply those again.\n",
+                        totalOf(pump->statistics.imports).read);
   return text;
 }
 

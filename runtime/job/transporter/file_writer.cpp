@@ -12,6 +12,13 @@ static std::string nameOfInstance(std::string path, uint32_t number) {
   return path.insert(hasCompressedName(path) ? path.rfind('.') : path.size(), fmt::format("-{}", number));
 }
 
+std::vector<std::string> fileNamesOf(const transporter::Write &write, const PathMap &paths) {
+  std::vector<std::string> names(write.instances, paths.resolve(write.form.file));
+  for (uint32_t index = 0; write.instances != 1 && index < write.instances; ++index)
+    names[index] = nameOfInstance(names[index], index + 1);
+  return names;
+}
+
 FileWriter::Instance::Instance(const std::string &path, bool appends)
     : file(path), stream(file.stream(), compressionPromisedBy(path)) {
   if (!appends || !InputFile::isRegular(path))
@@ -24,11 +31,9 @@ FileWriter::Instance::Instance(const std::string &path, bool appends)
 }
 
 FileWriter::FileWriter(const transporter::Write &write, const PathMap &paths, unsigned threads, bool dealsRowsRound)
-    : write(write), dealsRowsRound(dealsRowsRound), pending(std::max(threads, 1U)) {
-  const std::string path = paths.resolve(write.form.file);
-  for (uint32_t number = 1; number <= write.instances; ++number)
-    instances.emplace_back(names.emplace_back(write.instances == 1 ? path : nameOfInstance(path, number)),
-                           write.appends);
+    : write(write), dealsRowsRound(dealsRowsRound), names(fileNamesOf(write, paths)), pending(std::max(threads, 1U)) {
+  for (const std::string &name : names)
+    instances.emplace_back(name, write.appends);
 }
 
 void FileWriter::beginRows(std::vector<Column> columns) {
@@ -51,10 +56,13 @@ void FileWriter::add(unsigned thread, const ColumnBatch &batch) {
   ByteBuffer &out = pending[thread].bytes;
   size_t doubtful = 0;
   for (uint32_t row = 0; row < batch.rows; ++row) {
+    const size_t start = out.size();
     if (lines)
       doubtful += lines->append(batch, row, out);
     else
       records->append(batch, row, out);
+    if (write.form.format == RecordFormat::Text)
+      doubtful += std::count(out.data() + start, out.data() + out.size(), '\n') > 1 && write.rules.charset.needsNoDecoding();
     if (out.size() >= enoughBytes)
       send(out);
   }
@@ -76,8 +84,8 @@ void FileWriter::commit() {
     instance.file.commit();
   if (ambiguous != 0)
     warn(WarningKind::AmbiguousItems,
-         fmt::format("{} value(s) in {} hold the delimiter or a line end, so a reader would split them. With "
-                     "QuotedData = 'Optional' they are written in quotes.",
+         fmt::format("{} value(s) in {} hold the delimiter or a line end, so a reader would split them. Delimited "
+                     "text with QuotedData = 'Optional', and with no escape, keeps them whole.",
                      ambiguous.load(), names.front()));
 }
 

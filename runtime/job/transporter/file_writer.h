@@ -12,6 +12,9 @@
 
 namespace mloadc {
 
+/// One for each instance.
+std::vector<std::string> fileNamesOf(const transporter::Write &write, const PathMap &paths);
+
 class FileWriter {
 public:
   /// It borrows `write`. Unless it `dealsRowsRound`, the first instance's file gets all the rows, in their order.

@@ -31,7 +31,7 @@ RowPipe::RowPipe(const QuerySource &query, const transporter::Producer &producer
     } catch (...) {
       failure = std::current_exception();
       // The start of a record's length: the reader cannot take the rows so far for all of them.
-      send({"", 1});
+      send(std::string(1, '\0'));
     }
     close(writeEnd);
   });

@@ -11,6 +11,7 @@ namespace mloadc {
 
 struct QuerySource {
   std::unique_ptr<Store> store;
+  std::string location; ///< of that store
   SessionValues session;
   StatementPlan select = {};
 

@@ -1,31 +1,64 @@
-// One APPLY: its requests, its load or its files.
+// One APPLY: its requests or its load.
 #include "runtime/input/file_set.h"
-#include "runtime/job/record_feed.h"
 #include "runtime/job/transporter/checkpoint.h"
-#include "runtime/job/transporter/file_writer.h"
 #include "runtime/job/transporter/transporter_run.h"
 #include "runtime/load/state/restart_checks.h"
-#include "runtime/script/system_variables.h"
-#include "runtime/session/temporary_store.h"
 #include "runtime/support/clock.h"
-#include "runtime/support/interrupt.h"
+#include "runtime/support/warning_kinds.h"
+
+#include <filesystem>
 
 namespace mloadc {
 
 void TransporterRun::beginApply(transporter::Apply next) {
   apply = std::move(next);
+  if (apply.number == 0)
+    fixFiles();
+  if (skippedApply && !queries.empty())
+    warn(WarningKind::InputNotCompared,
+         fmt::format(
+             "An earlier run finished a part of the step {}. Its queries now run again for the rest, so if their "
+             "tables have changed since, {} gets other rows than the APPLY before it.",
+             stepName, apply.consumer));
+  if (apply.kind == transporter::OperatorKind::Ddl)
+    console.say(apply.consumer, "connecting sessions");
+}
+
+/// Every APPLY of the step reads the same files, whatever has arrived or been written since.
+void TransporterRun::fixFiles() {
   for (const transporter::Producer &producer : apply.producers) {
-    if (producer.isQuery || apply.count == 1 || apply.number != 0)
+    if (producer.isQuery)
       continue;
-    for (const std::string &path : filesOf(producer.input, options.paths))
-      if (isReadOnlyOnce({.file = path}, {}))
+    const std::vector<std::string> files = filesOf(producer.input, stepPaths);
+    if (namesFileSet(producer.input))
+      stepPaths.fixedFileSets[stepPaths.resolve(producer.input.file)] = files;
+    for (const std::string &path : files) {
+      if (apply.count != 1 && isReadOnlyOnce({.file = path}, {}))
         throw JobError(fmt::format("{} is a pipe, but each APPLY of a step reads the producer anew; copy it to a "
                                    "file first",
                                    path),
                        UserError);
+      for (const transporter::Producer &other : apply.producers)
+        if (std::error_code absent; !other.input.errorFile.empty() &&
+                                    std::filesystem::equivalent(stepPaths.resolve(other.input.errorFile), path, absent))
+          throw JobError(fmt::format("the error file of {} would overwrite {}, which the step reads; give "
+                                     "RecordErrorFileName another name",
+                                     other.name, path),
+                         UserError);
+    }
   }
-  if (apply.kind == transporter::OperatorKind::Ddl)
-    console.say(apply.consumer, "connecting sessions");
+}
+
+std::vector<std::string> TransporterRun::rememberForRestart(Session &session, const std::string &kind,
+                                                            std::vector<std::string> values) const {
+  const Step note{.place = driver.place(), .identity = kind};
+  if (const std::optional<StepRecord> earlier = session.restartLog()->replay(note))
+    return earlier->accepted;
+  StepRecord record = recordOf(note);
+  record.accepted = values;
+  session.restartLog()->defer(std::move(record));
+  session.persevere([&] { session.restartLog()->flush(); });
+  return values;
 }
 
 void TransporterRun::submitRequest(Step first) {
@@ -40,7 +73,7 @@ void TransporterRun::submitRequest(Step first) {
 }
 
 void TransporterRun::withRowPipes(const Resources &resources, const std::function<void(const PathMap &)> &work) {
-  PathMap paths = options.paths;
+  PathMap paths = stepPaths;
   std::deque<RowPipe> pipes;
   auto query = queries.begin();
   for (const transporter::Producer &producer : apply.producers) {
@@ -51,16 +84,34 @@ void TransporterRun::withRowPipes(const Resources &resources, const std::functio
   }
   try {
     work(paths);
-  } catch (const JobError &) {
+  } catch (const JobError &error) {
     // A reader sees a failed query only as a broken record.
     for (RowPipe &pipe : pipes)
       pipe.finish();
+    for (const RowPipe &pipe : pipes)
+      if (std::string_view(error.what()).starts_with(pipe.path() + " has changed"))
+        throw JobError("cannot restart: the query no longer gives the rows that the job has applied, so the job cannot "
+                       "tell where to go on; take those rows out of the target, and then give the job up with "
+                       "`mloadc abandon`");
     throw;
   }
 }
 
+/// Each APPLY runs the queries anew, and all must get the same rows.
+void TransporterRun::refuseChangingSources(const TaskPlan &plan) const {
+  for (const QuerySource &query : queries)
+    for (const TargetPlan &target : plan.targets)
+      if (apply.number + 1 != apply.count && query.location == consumerLocation &&
+          std::ranges::count(query.select.kernels.assumed, target.table, &Table::name) != 0)
+        throw JobError(fmt::format("this APPLY changes {}, which the step must still read for the next; make it the "
+                                   "last APPLY of the step",
+                                   target.table.text()),
+                       UserError);
+}
+
 void TransporterRun::load(Step step) {
   auto &plan = std::get<TaskPlan>(step.action);
+  refuseChangingSources(plan);
   // A query's rows come in another order each time, so a restart must read them from the start.
   plan.options.checkpointSeconds = queries.empty() ? options.transporter.checkpointSeconds : 0;
 
@@ -75,6 +126,14 @@ void TransporterRun::load(Step step) {
 
   Session &session = driver.session();
   takeOverTargets(session.store(), plan, session.restartLog()->name());
+  if (!session.restartLog()->hasRecordsAhead())
+    checkNotAppliedBefore(session.store(), plan, recordOf(step).digest, session.restartLog()->name());
+  if (plan.traits().commitsInBatches && !queries.empty()) {
+    // So must the query see the same time.
+    const std::string clock = rememberForRestart(session, "CLOCK", {std::to_string(jobClockMicros())}).front();
+    for (QuerySource &query : queries)
+      query.session.clockMicros = std::stoll(clock);
+  }
   withRowPipes(ofQuery, [&](const PathMap &paths) {
     driver.taskSetting = {paths, ofLoad, [&](const TaskPlan &task) {
                             return makeOperatorLog(console, log, driver.messageFiles(), task, apply);
@@ -83,76 +142,9 @@ void TransporterRun::load(Step step) {
     driver.execute(step);
   });
   queries.clear();
+  skippedApply |= report.tasks.back().state == "skipped";
   for (const ImportStatistics &import : report.tasks.back().statistics.imports)
     raiseStatus(errorRowsOf(import) != 0 ? Warning : Success);
-}
-
-void TransporterRun::copyRecords(const transporter::Producer &producer, const StatementPlan &selection,
-                                 FileWriter &writer, const PathMap &paths) {
-  const InputSpec &input = producer.input;
-  RecordFeed feed(input, producer.rules, paths, options.resources.memoryBytes);
-  const size_t files = producer.isQuery ? 0 : console.beginReading(producer);
-  const bool keepsErrors = apply.number == 0 && !input.errorFile.empty();
-  if (keepsErrors)
-    driver.messageFiles().emptyIfThere(input.errorFile);
-
-  // The SELECT reads no table, but the engine wants a store.
-  TemporaryStore noTables;
-  StatementSite site{noTables.store(), nullptr, {jobClockMicros(), loginName()}, options.resources};
-  site.resources.threads = 1;
-  uint64_t rows = 0, errorRows = 0;
-  std::optional<MessageFile> errorFile;
-  while (feed.hasMore()) {
-    throwIfInterrupted();
-    if (const size_t count = feed.soundAhead(); count != 0) {
-      site.records = &feed.table(count);
-      streamQuery(selection, site, [&](unsigned, const ColumnBatch &batch) { return writer.add(0, batch), true; });
-      feed.advance(count);
-      rows += count;
-      continue;
-    }
-    const std::optional<BadRecord> bad = feed.badRecord();
-    const DatabaseError fault = feed.takeFault();
-    if (!bad || input.errorFile.empty())
-      throw JobError(fault.what());
-    if (keepsErrors && !errorFile)
-      errorFile = driver.messageFiles().open(input.errorFile);
-    if (errorFile)
-      errorFile->write(bad->bytes + "\n");
-    ++errorRows;
-  }
-  producer.isQuery ? console.endExport(producer, rows) : console.endReading(producer, files, errorRows);
-  raiseStatus(errorRows != 0 ? Warning : Success);
-}
-
-void TransporterRun::write(const transporter::Write &command) {
-  actedOutside = true;
-  FileWriter writer(command, options.paths, options.resources.threads, options.transporter.dealsRowsRound);
-  for (size_t index = 0; index < writer.fileNames().size(); ++index)
-    console.say(fmt::format("{}[{}]", apply.consumer, index + 1), "Operator instance {} processing file '{}'.",
-                index + 1, writer.fileNames()[index]);
-
-  withRowPipes(options.resources, [&](const PathMap &paths) {
-    auto query = queries.begin();
-    auto selection = selections.begin();
-    for (const transporter::Producer &producer : apply.producers) {
-      writer.beginRows((producer.isRaw ? query->select : *selection).answerColumns());
-      if (producer.isRaw) {
-        const uint64_t before = writer.rows();
-        query->stream(options.resources,
-                      [&](unsigned thread, const ColumnBatch &batch) { return writer.add(thread, batch), true; });
-        console.endExport(producer, writer.rows() - before);
-      } else {
-        copyRecords(producer, *selection++, writer, paths);
-      }
-      query += producer.isQuery ? 1 : 0;
-    }
-  });
-  writer.commit();
-  queries.clear();
-  selections.clear();
-  report.statements.push_back({driver.place(), "EXPORT", 0, writer.rows()});
-  console.say(apply.consumer + "[1]", "Total files processed: {}.", writer.fileNames().size());
 }
 
 } // namespace mloadc

@@ -15,10 +15,10 @@
 namespace mloadc {
 namespace {
 
-template <typename Command> Command *commandOf(Step &step) {
-  auto *own = std::get_if<step::Transporter>(&step.action);
-  return own ? std::get_if<Command>(&own->command) : nullptr;
-}
+using transporter::commandOf;
+
+/// In place of a status, in the record of a job step that `-s` passed over.
+constexpr int notWanted = -1;
 
 } // namespace
 
@@ -57,8 +57,7 @@ void TransporterRun::run() {
       const int status = console.showFailure(apply.consumer.empty() ? "TPT_INFRA" : apply.consumer);
       driver.raiseCode(status);
       console.endStep(stepName, status);
-      if (!options.transporter.goesOnAfterFailure || stepEnds.size() > number ||
-          (home && home->restartLog()->hasRecordsAhead() && !saidRestart)) {
+      if (!mayGoOnAfter(number)) {
         leaveCheckpoint();
         throw;
       }
@@ -71,6 +70,12 @@ void TransporterRun::run() {
     home->logOff();
   if (firstFailure)
     std::rethrow_exception(firstFailure);
+}
+
+bool TransporterRun::mayGoOnAfter(size_t number) const {
+  const bool failedAtItsEnd = stepEnds.size() > number;
+  const bool restartWasRefused = home && home->restartLog()->hasRecordsAhead() && !saidRestart;
+  return options.transporter.goesOnAfterFailure && !failedAtItsEnd && !restartWasRefused;
 }
 
 void TransporterRun::close() { console.endJob(jobName, report.returnCode, job.has_value()); }
@@ -128,15 +133,19 @@ size_t TransporterRun::firstStepToRun() {
 step::Logon TransporterRun::logonOf(const transporter::Logon &logon) const {
   const auto given = options.variables.find(logon.passwordVariable);
   const bool isLate = logon.password.empty() && given != options.variables.end();
-  return {logon.system, logon.user, isLate ? given->second : logon.password, false, logon.tenacityHours};
+  const bool hasOwnStore = options.systemStores.contains(upperCased(logon.system));
+  const std::string withoutPort = logon.system.substr(0, logon.system.find(':'));
+  return {hasOwnStore ? logon.system : withoutPort, logon.user, isLate ? given->second : logon.password, false, logon.tenacityHours};
 }
 
 Session &TransporterRun::openSession(const transporter::Logon &logon, const TableName &checkpoint) {
   Session &session = driver.addSession();
   driver.useSession(session);
   session.hideVariables(job->secretVariables);
-  session.setLogTable(checkpoint);
   session.logOn(logonOf(logon));
+  TableName place;
+  session.persevere([&] { place = placeOfCheckpoint(session.storeBeforeLog(), checkpoint); });
+  session.setLogTable(place);
   return session;
 }
 
@@ -151,11 +160,12 @@ void TransporterRun::connect(const transporter::Connect &command) {
   if (!command.changesTables) {
     place.create = false;
     const std::string user = logon.user.empty() ? loginName() : logon.user;
-    const QuerySource &query = queries.emplace_back(openStore(place), SessionValues{jobClockMicros(), user});
+    const QuerySource &query = queries.emplace_back(openStore(place), place.location, SessionValues{jobClockMicros(), user});
     source.loggedOn(*query.store, user);
     awaitsQuery = true;
     return;
   }
+  consumerLocation = place.location;
   Session *session = place.location == homeLocation ? home : otherSessions[place.location];
   if (!session) {
     otherSessions.erase(place.location);
@@ -175,10 +185,15 @@ void TransporterRun::runJobStep(size_t number, bool isWanted) {
   stepName = job->steps[number];
   stepStatus = Success;
   actedOutside = false;
+  skippedApply = false;
+  stepPaths = options.paths;
   apply = {};
-  nextStep();
+  const Step begin = nextStep();
   if (!passOver(isWanted))
-    takeSteps();
+    return takeSteps();
+  for (const std::string &file : commandOf<transporter::BeginStep>(begin)->errorFiles)
+    if (home && home->restartLog()->restarted())
+      driver.messageFiles().keep(file);
 }
 
 Step TransporterRun::passToEnd() {
@@ -194,11 +209,18 @@ bool TransporterRun::passOver(bool isWanted) {
     const std::vector<StepRecord> records = restart->replayJobStep(end);
     driver.taskSetting.makeLog = [&](const TaskPlan &plan) { return makeSilentLog(log, driver.messageFiles(), plan); };
     for (const StepRecord &record : records)
-      if (record.task)
+      if (isOfWriter(record))
+        warnOfMissingFiles(record);
+      else if (record.task)
         driver.restore({.place = record.place}, record);
-    console.line(
-        fmt::format("Job step {} is skipped: an earlier run ended it with status {}.", stepName, records.back().code));
-    driver.raiseCode(records.back().code);
+    const int status = records.back().code;
+    console.line(status == notWanted
+                     ? fmt::format("Job step {} is skipped.", stepName)
+                     : fmt::format("Job step {} is skipped: an earlier run ended it with status {}.", stepName, status));
+    if (status == notWanted && isWanted)
+      warn(WarningKind::StepNotRun,
+           fmt::format("The step {} has never run: this is a restart of a job that began after it, under -s.", stepName));
+    driver.raiseCode(status);
     return true;
   }
   if (!isWanted && restart && restart->hasRecordsAhead())
@@ -206,7 +228,7 @@ bool TransporterRun::passOver(bool isWanted) {
                                "without -s, or give that run up with `mloadc abandon {}`",
                                stepName, shellWord(restart->name().text())));
   if (!isWanted) {
-    recordEnd(stepEnds.emplace_back(passToEnd()), Success);
+    recordEnd(stepEnds.emplace_back(passToEnd()), notWanted);
     console.line(fmt::format("Job step {} is skipped.", stepName));
     return true;
   }
@@ -223,10 +245,10 @@ void TransporterRun::takeSteps() {
       return endJobStep(step);
     if (const auto *connection = commandOf<transporter::Connect>(step)) {
       connect(*connection);
-    } else if (auto *next = commandOf<transporter::Apply>(step)) {
-      beginApply(std::move(*next));
+    } else if (const auto *next = commandOf<transporter::Apply>(step)) {
+      beginApply(*next);
     } else if (const auto *files = commandOf<transporter::Write>(step)) {
-      write(*files);
+      write(step, *files);
     } else if (std::holds_alternative<TaskPlan>(step.action)) {
       load(std::move(step));
     } else if (std::holds_alternative<step::System>(step.action)) {
@@ -262,6 +284,11 @@ void TransporterRun::endJobStep(const Step &end) {
   useHome();
   if (home)
     home->restartLog()->requireNothingAhead(end);
+  // The other stores' logs end with the step, but a restart must still know what was loaded.
+  for (const auto &[location, session] : otherSessions)
+    for (StepRecord &record : readLogTable(session->store(), session->restartLog()->name()).steps)
+      if (record.task && record.task->finished)
+        home->restartLog()->adopt(std::move(record));
   recordEnd(end, stepStatus);
   // Otherwise the step's own records tell a restart that it is done, and this one can wait for the next commit.
   if (home && actedOutside)
@@ -298,6 +325,11 @@ void TransporterRun::giveUpStep(int status) {
 
 /// After a failure. A checkpoint that tells of nothing is not worth keeping.
 void TransporterRun::leaveCheckpoint() {
+  if (!appendedWithoutCheckpoint.empty())
+    warn(WarningKind::AppendedAgain,
+         fmt::format("The job has appended to {}. It changes no table and so has no checkpoint: a new run appends the "
+                     "same rows again, unless -s starts it at a later step.",
+                     appendedWithoutCheckpoint));
   if (!home || !home->restartLog())
     return;
   RestartLog &restart = *home->restartLog();

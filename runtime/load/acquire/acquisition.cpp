@@ -152,7 +152,7 @@ bool Acquisition::claim(Worker &worker) {
     return false;
   if (left.records != UINT64_MAX)
     left.records -= claimed.records.value_or(0);
-  --left.chunks;
+  left.chunks -= claimed.isSlight ? 0 : 1;
   worker.turn = claimedChunks++;
   return true;
 }
