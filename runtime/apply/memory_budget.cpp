@@ -9,8 +9,9 @@ constexpr uint64_t kibibyte = 1024;
 constexpr uint64_t mebibyte = 1024 * kibibyte;
 
 constexpr uint64_t leastBytesForThread = 256 * kibibyte;
-// Work rows may be twice the size of their input, sorting gets half of the memory, and it needs some room to spare.
-constexpr uint64_t applicationBytesPerInputByte = 5;
+// Work rows, packed and unpacked and with their sort keys, may be two and a half times the size of their input.
+// Sorting gets half of the memory, and keeps a quarter of that for merging.
+constexpr uint64_t applicationBytesPerInputByte = 7;
 
 // A chunk and its work rows should stay in the processor's cache. But a work table keeps about 6 KiB in memory
 // for each chunk, so a huge input gets larger ones.
