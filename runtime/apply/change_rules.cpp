@@ -1,5 +1,7 @@
 #include "runtime/apply/change_rules.h"
 
+#include "runtime/apply/update_queue.h"
+
 #include <algorithm>
 
 namespace mloadc {
@@ -95,6 +97,8 @@ void ChangeRules::apply(const WorkItem &item, const ActionPlan &action, RowGroup
     ++found;
     if (verdict != RowMatches) {
       reject({item, action, static_cast<ErrorCode>(verdict), thread->context.failedColumn, false, row.data()});
+    } else if (!deletes && queue) {
+      queue->add(rowLayout.hash(row.data(), primaryIndex), id, row);
     } else if (!deletes) {
       update(item, action, group, id, row);
     } else if (!guard || passesGuard(row, {}, {item, action, ErrorCode::None, noColumn, false, row.data()})) {
@@ -102,6 +106,8 @@ void ChangeRules::apply(const WorkItem &item, const ActionPlan &action, RowGroup
       ++counts.deletes;
     }
   });
+  if (queue)
+    queue->drain([&](GroupRowId id, RowView row) { update(item, action, group, id, row); });
 
   if (found > 1 && policy.markExtraRows && action.markExtra)
     reject({item, action, ErrorCode::TPumpExtra});
@@ -151,7 +157,12 @@ void ChangeRules::update(const WorkItem &item, const ActionPlan &action, RowGrou
                            action.markDuplicateUpdate);
   if (guard && !passesGuard(row, after, {item, action, ErrorCode::None, noColumn, false, after.data()}))
     return;
-  group.replace(id, newRow);
+  if (queue) {
+    group.erase(id);
+    group.add(newRow, RowFate::Inserted, 0);
+  } else {
+    group.replace(id, newRow);
+  }
   ++counts.updates;
 }
 

@@ -13,6 +13,8 @@
 
 namespace mloadc {
 
+class UpdateQueue;
+
 /// A change that was not made, or that was marked. Codes are MultiLoad's.
 struct Rejection {
   const WorkItem &item;
@@ -74,6 +76,9 @@ public:
 
   RowCounts counts;
   RowGuard *guard = nullptr;
+  /// For a caller whose group has many hashes, and which stores an update as an erasure and an insert. With it, rows
+  /// are updated in the order that they would have if each earlier statement had been stored.
+  UpdateQueue *queue = nullptr;
 
 private:
   uint32_t test(const WorkItem &item, const ActionPlan &action, RowView row);

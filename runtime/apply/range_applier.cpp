@@ -145,7 +145,10 @@ void RangeApplier::endUnit() {
 /// Nothing if the items of the hash need every row of their keys, or are too many to list.
 std::optional<WantedRows> RangeApplier::rowsWantedBy(std::span<const WorkItem> items, const WorkBatch &batch) {
   std::optional<WantedRows> wanted(std::in_place);
-  uint64_t room = groupBytes / 32;
+  // A search adds two digests, 8 bytes, to a list that may have twice the room it needs. Together the lists may take
+  // half as much memory as the group.
+  constexpr uint64_t bytesPerSearch = 2 * sizeof(Pick);
+  uint64_t room = groupBytes / 2 / bytesPerSearch;
   const auto add = [&](const WorkItem &item) {
     const ActionPlan &action = job.actionOf(item);
     const bool searches = action.kind != ActionKind::Insert;

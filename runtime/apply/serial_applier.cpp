@@ -1,6 +1,7 @@
 #include "runtime/apply/serial_applier.h"
 
 #include "runtime/apply/row_finder.h"
+#include "runtime/apply/update_queue.h"
 #include "runtime/support/interrupt.h"
 
 #include <algorithm>
@@ -15,8 +16,9 @@ public:
       : job(job), table(reader.table()),
         rules(table, job.kernels, job.policy, [this](const Rejection &rejection) { reject(rejection); }),
         layout(rules.layout()), finder(reader, layout, memoryBytes / 8), originals(layout, memoryBytes / 8 * 3),
-        rows(layout, memoryBytes / 2) {
+        rows(layout, memoryBytes / 2), updates(memoryBytes / 8) {
     rules.guard = this;
+    rules.queue = &updates;
     for (const Index &index : table.secondaryIndexes)
       if (index.unique)
         uniqueIndexes.emplace_back(layout, index.columns);
@@ -147,6 +149,7 @@ private:
   RowFinder finder;
   BoundedGroup originals; ///< the rows that were read, as they are stored
   BoundedGroup rows;      ///< the same, as the statements leave them
+  UpdateQueue updates;    ///< takes the memory that `finder` has done with
 };
 
 } // namespace
