@@ -2,7 +2,7 @@
 compares the table and the counts with what testing every row against every record gives.
 
 Most rows have one value of the primary index. With little memory they go through a temporary database, and TPump
-takes many batches.
+takes many batches. Where the order in which an UPDATE meets its rows shows, it must not depend on those batches.
 """
 
 import argparse
@@ -37,6 +37,16 @@ def equal(left, right):
     return left is not None and left == right
 
 
+def number(text):
+    return text and int(text)
+
+
+def odd(value):
+    if value is not None and value % 2 == 0:
+        raise ValueError("division by zero")
+    return value
+
+
 # A condition, and whether it holds for a row and a record. `price` is `a` as a DECIMAL. A ValueError is an error row.
 TERMS = {
     "a = :a": lambda row, given: equal(row.a, given.a),
@@ -45,10 +55,27 @@ TERMS = {
     "code = :code": lambda row, given: equal(folded(row.code), folded(given.code)),
     "a = :a AND LOWER(code) = TRIM(:code)":
         lambda row, given: equal(row.a, given.a) and equal(folded(row.code), folded(given.code)),
-    "CAST(tag AS INTEGER) = CAST(:a AS INTEGER)": lambda row, given: equal(row.tag and int(row.tag), given.a),
+    "CAST(tag AS INTEGER) = CAST(:a AS INTEGER)": lambda row, given: equal(number(row.tag), given.a),
     "a > CAST(:a AS INTEGER) * 40": lambda row, given: None not in (row.a, given.a) and row.a > given.a * 40,
     "(a = :a OR (a IS NULL AND :a IS NULL))": lambda row, given: row.a == given.a,
+    # A guard protects an equality that can fail, on the row's side or the record's.
+    "tag <> 'none' AND CAST(tag AS INTEGER) = :a":
+        lambda row, given: row.tag != "none" and equal(number(row.tag), given.a),
+    "hits <> 0 AND a / hits = :a": lambda row, given: row.hits != 0 and equal(row.a and row.a // row.hits, given.a),
+    ":tag <> 'none' AND a = CAST(:tag AS INTEGER) + 0":
+        lambda row, given: given.tag != "none" and equal(row.a, number(given.tag)),
+    "a MOD 2 = 1 AND a / (a MOD 2) = :a": lambda row, given: equal(row.a, given.a) and row.a % 2 == 1,
+    # An index on `a` changes neither which rows fail, nor which do not.
+    "price = :a AND a = CAST(:a AS INTEGER) / (CAST(:a AS INTEGER) MOD 2)":
+        lambda row, given: equal(row.a, given.a) and equal(row.a, odd(given.a)),
+    "CAST(tag AS INTEGER) = :a AND a = CAST(:a AS INTEGER) + 0":
+        lambda row, given: equal(number(row.tag), given.a) and equal(row.a, given.a),
+    "CAST(tag AS INTEGER) > 3 AND a = CAST(:a AS INTEGER) + 0":
+        lambda row, given: (number(row.tag) or 0) > 3 and equal(row.a, given.a),
+    # An equality that cannot fail is tested first.
+    "CAST(tag AS INTEGER) > 3 AND a = :a": lambda row, given: equal(row.a, given.a) and (number(row.tag) or 0) > 3,
 }
+FAILURES = ("2618", "2620", "2621")
 INSERT = f"INSERT INTO t VALUES (:k, :a, :code, :tag, 0, :a, '{'wide ' * 50}');\n"
 
 
@@ -99,9 +126,13 @@ class Model:
             self.store(-1, given, "inserts")
 
 
+def terms_for(pump):
+    return [term for term in TERMS if pump or " OR " not in term]
+
+
 def random_statement(chance, pump, model):
     kind = chance.choice(["insert", "count", "recode", "delete", "upsert"])
-    terms = [term for term in TERMS if pump or " OR " not in term]
+    terms = terms_for(pump)
     # Where an update can make two rows collide, the order in which it meets them would show.
     if not model.multiset and not model.unique_code and kind in ("count", "upsert", "recode"):
         kind = "insert"
@@ -131,21 +162,68 @@ def run_task(site, chance, model, pump, statements, size):
     (site.folder / "in.txt").write_text("".join(lines))
     text = "DROP TABLE UV_t;\n" + (".BEGIN LOAD SESSIONS 1 ERRORTABLE UV_t;\n" if pump else ".BEGIN MLOAD TABLES t;\n")
     text += ".LAYOUT rec;\n" + "".join(f".FIELD {name} * VARCHAR(9);\n" for name in "op k a code tag other".split())
-    for number, statement in enumerate(statements):
+    for label, statement in enumerate(statements):
         options = " DO INSERT FOR MISSING UPDATE ROWS" if statement.kind == "upsert" else " IGNORE MISSING ROWS"
-        text += f".DML LABEL s{number}{options};\n{statement.sql()}"
+        text += f".DML LABEL s{label}{options};\n{statement.sql()}"
     text += ".IMPORT INFILE in.txt FORMAT VARTEXT '|' LAYOUT rec"
-    text += "".join(f" APPLY s{number} WHERE op = '{number}'" for number in range(len(statements)))
+    text += "".join(f" APPLY s{label} WHERE op = '{label}'" for label in range(len(statements)))
     site.job(f"{text};\n.END {'LOAD' if pump else 'MLOAD'};\n", "--memory", chance.choice(["1M", "1M", "64M"]),
              "--report", "report.json", allowed=(0, 4))
 
     counts = json.loads((site.folder / "report.json").read_text())["tasks"][0]["tables"][0]
     for name in ("inserts", "updates", "deletes"):
         assert counts[name] == model.counts[name], f"{name}: {counts[name]}, not {model.counts[name]}, in\n{text}"
-    failed = sum(rows for code, rows in counts["application_errors"]["by_code"].items() if code in ("2620", "2621"))
+    failed = sum(rows for code, rows in counts["application_errors"]["by_code"].items() if code in FAILURES)
     assert failed == model.counts["failed"], f"{counts}: not {model.counts['failed']} failures, in\n{text}"
     site.expect("t", ["k", "a", "code", "tag", "hits"],
                 [(row.k, row.a, row.code, row.tag, row.hits) for row in model.rows if row], False)
+
+
+def create_table(site, model, indexes):
+    site.job(f"DROP TABLE t;\nCREATE {'MULTI' * model.multiset}SET TABLE t (k INTEGER, a INTEGER, code VARCHAR(9), "
+             f"tag VARCHAR(9), hits INTEGER, price DECIMAL(9,2), filler VARCHAR(250)) "
+             f"PRIMARY INDEX (k){indexes};\n")
+
+
+def check_every_term(site, pump, indexes):
+    chance, model = random.Random(0), Model(True, False)
+    create_table(site, model, indexes)
+    run_task(site, chance, model, pump, [Statement("insert", True, "")], 300)
+    statements = [Statement("count" if pump else "upsert", not pump, term) for term in terms_for(pump)]
+    run_task(site, chance, model, pump, statements, 300)
+
+
+def table_after(site, batches, indexes, memory):
+    """Each batch of records is a TPump job. Under the unique index, a row's change may wait on its neighbour's."""
+    site.job("DROP TABLE t;\nCREATE MULTISET TABLE t (k INTEGER, a INTEGER, u INTEGER, filler CHAR(400)) "
+             f"PRIMARY INDEX (k) UNIQUE INDEX (u){indexes};\n")
+    for batch in batches:
+        (site.folder / "in.txt").write_text("".join(batch))
+        site.job(f"""DROP TABLE UV_t;
+.BEGIN LOAD SESSIONS 1 ERRORTABLE UV_t;
+.LAYOUT rec;
+.FIELD op * VARCHAR(9); .FIELD k * VARCHAR(9); .FIELD a * VARCHAR(9); .FIELD u * VARCHAR(9);
+.DML LABEL put; INSERT INTO t VALUES (:k, :a, :u, '{'wide ' * 80}');
+.DML LABEL move; UPDATE t SET a = :a WHERE u = :u;
+.DML LABEL step; UPDATE t SET u = u + 1 WHERE a = :a;
+.IMPORT INFILE in.txt FORMAT VARTEXT '|' LAYOUT rec
+  APPLY put WHERE op = 'put' APPLY move WHERE op = 'move' APPLY step WHERE op = 'step';
+.END LOAD;
+""", "--memory", memory, allowed=(0, 4))
+    return sorted(site.call("export", "SELECT k, a, u FROM model.t").stdout.splitlines())
+
+
+def check_batch_ends(site):
+    chance, size = random.Random(0), 1200
+    records = [f"put|{u // 4}|{chance.randrange(2)}|{u}\n" for u in chance.sample(range(size * 4 // 3), size)]
+    records += [f"{'move' if place % 30 else 'step'}||{chance.randrange(2)}|{chance.randrange(size)}\n"
+                for place in range(200)]
+    whole = table_after(site, [records], "", "64M")
+    assert len(whole) > size and whole != table_after(site, [records[:size]], "", "64M")
+    for indexes, memory in (("", "1M"), (" INDEX (a)", "64M")):
+        ends = [0, size // 2, size, *sorted(chance.sample(range(size + 1, len(records)), 2)), len(records)]
+        batches = [records[first:last] for first, last in zip(ends, ends[1:])]
+        assert table_after(site, batches, indexes, memory) == whole, f"batches that end at {ends} give another table"
 
 
 def check_seed(site, seed):
@@ -153,9 +231,7 @@ def check_seed(site, seed):
     pump = seed % 3 != 0
     model = Model(chance.random() < 0.6, pump and chance.random() < 0.6)
     indexes = " UNIQUE INDEX (code)" * model.unique_code + chance.choice(["", " INDEX (a)", " INDEX (price)"])
-    site.job(f"DROP TABLE t;\nCREATE {'MULTI' * model.multiset}SET TABLE t (k INTEGER, a INTEGER, code VARCHAR(9), "
-             f"tag VARCHAR(9), hits INTEGER, price DECIMAL(9,2), filler VARCHAR(250)) "
-             f"PRIMARY INDEX (k){indexes};\n")
+    create_table(site, model, indexes)
     size = chance.choice([40, 400, 1800])
     run_task(site, chance, model, pump, [Statement("insert", True, "")], size)
     for _ in range(2):
@@ -169,6 +245,12 @@ def main():
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--store-url", help="a PostgreSQL server, in place of a folder")
     options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(options.mloadc, Path(folder), options.store_url)
+        for pump, indexes in ((False, ""), (True, ""), (True, " INDEX (a)"), (True, " INDEX (price, a)")):
+            check_every_term(site, pump, indexes)
+        if not options.store_url:  # a server gives the rows of one key in an order of its own
+            check_batch_ends(site)
     for seed in range(options.first, options.first + options.seeds):
         with tempfile.TemporaryDirectory() as folder:
             try:

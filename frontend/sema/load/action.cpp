@@ -33,8 +33,10 @@ void ActionLowering::lower(const CheckedDml *search, const CheckedDml *insert) {
   if (!search)
     return;
 
-  const Checked condition =
-      search->conditions.empty() ? std::nullopt : Checked(conditionOverOperands(search->conditions));
+  const ir::NodeId where = builder.allOf(search->conditions);
+  std::unordered_map<ir::NodeId, uint16_t> compared;
+  findComparedFields(where, compared);
+  const Picking picking(builder, where, [&](ir::NodeId part) { return overOperands(part, noColumn, compared); });
   std::vector<std::optional<ir::Cell>> columns(action.image.size());
   for (const ir::Cell &cell : search->cells) {
     columns[cell.column] = updatedCell(cell, !insert);
@@ -42,27 +44,15 @@ void ActionLowering::lower(const CheckedDml *search, const CheckedDml *insert) {
   }
   std::ranges::sort(plan.setColumns);
   // Only now is the shape complete.
-  if (condition)
-    plan.match = builder.addKernel(ir::Match{action.shape, withPicking(*search).value_or(*condition)});
+  const Table &table = search->target->target->table;
+  if (!plan.keyed)
+    plan.pick = picking.plan(table, table.secondaryIndexes, action.shape.operands);
+  else if (!table.primaryIndex.unique)
+    plan.pick = picking.plan(table, {}, action.shape.operands);
+  if (!search->conditions.empty())
+    plan.match = builder.addKernel(ir::Match{action.shape, picking.condition()});
   if (search->kind == ActionKind::Update)
     plan.update = builder.addKernel(ir::Update{action.shape, std::move(columns), search->checks});
-}
-
-/// Gives the condition in place of the one that was written. A unique key needs no more to pick its row by.
-Checked ActionLowering::withPicking(const CheckedDml &search) {
-  const Table &table = search.target->target->table;
-  if (plan.keyed && table.primaryIndex.unique)
-    return std::nullopt;
-  const ir::NodeId condition = builder.allOf(search.conditions);
-  std::unordered_map<ir::NodeId, uint16_t> compared;
-  findComparedFields(condition, compared);
-  std::optional<Picking> picking =
-      planPicking(builder, condition, table, plan.keyed ? std::span<const Index>() : table.secondaryIndexes,
-                  action.shape.operands, [&](ir::NodeId part) { return overOperands(part, noColumn, compared); });
-  if (!picking)
-    return std::nullopt;
-  plan.pick = std::move(picking->plan);
-  return picking->condition;
 }
 
 PurgePlan ActionLowering::lowerPurge(const CheckedDml &erase) {

@@ -26,7 +26,6 @@ public:
   ActionPlan plan;
 
 private:
-  Checked withPicking(const CheckedDml &search);
   void placeInImage(ir::Cell cell);
   void noteSource(const ir::Cell &cell);
   void requireSameKey(const std::vector<ir::Cell> &key);

@@ -1,18 +1,16 @@
 #include "frontend/sema/load/picking.h"
 
-#include "frontend/sema/equality.h"
 #include "runtime/values/exact.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace mloadc {
 namespace {
 
-/// The stored row is on the left.
 struct PickingTerm {
-  ir::NodeId condition;
   Equality sides;
-  std::optional<uint16_t> column; ///< if an index on that column finds all the rows for which it holds
+  std::optional<uint16_t> column; ///< if an index on that column finds all the rows that must be tested
 };
 
 void addConjuncts(const ir::Builder &builder, ir::NodeId condition, std::vector<ir::NodeId> &conjuncts) {
@@ -20,6 +18,41 @@ void addConjuncts(const ir::Builder &builder, ir::NodeId condition, std::vector<
     return conjuncts.push_back(condition);
   for (const ir::NodeId operand : builder.node(condition).operands)
     addConjuncts(builder, operand, conjuncts);
+}
+
+bool alwaysConverts(const Type &from, const Type &to) {
+  if (from.isServerType() || to.isServerType())
+    return false;
+  // UNICODE refuses one character of LATIN.
+  if (from.isCharacter() && to.isCharacter())
+    return from.repertoire == Repertoire::Latin && to.repertoire == Repertoire::Latin && to.length >= from.length;
+  if (isExact(from) && isExact(to)) // an integer type holds only some numbers of its most digits
+    return scaleOf(to) >= scaleOf(from) && wholeDigitsOf(to) - (to.isInteger() ? 1 : 0) >= wholeDigitsOf(from);
+  return isExact(from) && to.kind == TypeKind::Float;
+}
+
+bool callCanFail(const ir::Builder &builder, Opcode opcode, const ir::Node &call) {
+  if (opcode == Opcode::Assign || opcode == Opcode::Cast)
+    return !alwaysConverts(builder.typeOf(call.operands.front()), call.type);
+  if (opcode == Opcode::Like)
+    return call.operands.size() > 2; // by its escape character
+  return opcode != Opcode::TryCast && (opcode < Opcode::Equal || opcode > Opcode::GreaterOrEqual);
+}
+
+/// True where in doubt.
+bool canFail(const ir::Builder &builder, ir::NodeId root) {
+  std::unordered_set<ir::NodeId> seen{root};
+  for (std::vector<ir::NodeId> pending{root}; !pending.empty();) {
+    const ir::Node node = builder.node(pending.back());
+    const std::optional<Opcode> opcode = builder.opcodeOf(pending.back());
+    pending.pop_back();
+    if (opcode && callCanFail(builder, *opcode, node))
+      return true;
+    for (const ir::NodeId operand : node.operands)
+      if (seen.insert(operand).second)
+        pending.push_back(operand);
+  }
+  return false;
 }
 
 /// Whether values that differ in `from` still do once they are compared as `to`.
@@ -42,17 +75,21 @@ std::optional<uint16_t> indexableColumn(const ir::Builder &builder, ir::NodeId s
   return std::nullopt;
 }
 
-std::optional<PickingTerm> pickingTermOf(const ir::Builder &builder, ir::NodeId condition) {
-  const auto reads = [&](ir::NodeId side, ir::NodeKind leaf) { return !builder.leavesOf(side, leaf).empty(); };
+bool reads(const ir::Builder &builder, ir::NodeId value, ir::NodeKind leaf) {
+  return !builder.leavesOf(value, leaf).empty();
+}
+
+/// An equality with only the stored row on its left, and none of it on its right.
+std::optional<Equality> equalityOfRowIn(const ir::Builder &builder, ir::NodeId condition) {
   std::optional<Equality> sides = equalityIn(builder, condition);
   if (!sides)
     return std::nullopt;
-  if (!reads(sides->left, ir::NodeKind::Stored))
+  if (!reads(builder, sides->left, ir::NodeKind::Stored))
     std::swap(sides->left, sides->right);
-  if (!reads(sides->left, ir::NodeKind::Stored) || reads(sides->left, ir::NodeKind::Input) ||
-      reads(sides->right, ir::NodeKind::Stored))
+  if (!reads(builder, sides->left, ir::NodeKind::Stored) || reads(builder, sides->left, ir::NodeKind::Input) ||
+      reads(builder, sides->right, ir::NodeKind::Stored))
     return std::nullopt;
-  return PickingTerm{condition, *sides, indexableColumn(builder, sides->left)};
+  return sides;
 }
 
 /// Gives the columns of the best index that the terms cover, and puts their terms first, in the same order.
@@ -72,17 +109,50 @@ std::vector<uint16_t> chooseIndex(std::span<const Index> indexes, std::vector<Pi
 
 } // namespace
 
-std::optional<Picking> planPicking(ir::Builder &builder, ir::NodeId condition, const Table &table,
-                                   std::span<const Index> indexes, const std::vector<Type> &operands,
-                                   const std::function<ir::NodeId(ir::NodeId)> &overOperands) {
-  std::vector<ir::NodeId> conjuncts, others;
+Picking::Picking(ir::Builder &builder, ir::NodeId where, const std::function<ir::NodeId(ir::NodeId)> &overOperands)
+    : builder(builder) {
+  std::vector<ir::NodeId> written;
+  addConjuncts(builder, where, written);
+  for (const ir::NodeId part : written) {
+    const ir::NodeId test = overOperands(part);
+    std::optional<Equality> sides = equalityOfRowIn(builder, part);
+    if (sides)
+      sides->right = overOperands(sides->right);
+    conjuncts.push_back({test, sides, canFail(builder, test)});
+  }
+  // An equality with a literal stays: in a built program the literal may be a parameter, whose conversion can fail.
+  std::ranges::stable_partition(conjuncts, [&](const Conjunct &conjunct) {
+    return conjunct.sides && !conjunct.canFail && reads(builder, conjunct.sides->right, ir::NodeKind::Operand);
+  });
+}
+
+ir::NodeId Picking::condition() const {
+  std::vector<ir::NodeId> tests(conjuncts.size());
+  bool laterCanFail = false;
+  for (size_t at = conjuncts.size(); at-- > 0;) {
+    const Conjunct &conjunct = conjuncts[at];
+    // AND would go on after an unknown.
+    tests[at] =
+        conjunct.sides && laterCanFail ? builder.coalesce({conjunct.test, builder.boolean(false)}) : conjunct.test;
+    laterCanFail = laterCanFail || conjunct.canFail;
+  }
+  return builder.allOf(std::move(tests));
+}
+
+std::optional<PickPlan> Picking::plan(const Table &table, std::span<const Index> indexes,
+                                      const std::vector<Type> &operands) const {
+  // A row or a record for which a term fails gets the full test. But an index would not find such a row, and no term
+  // can tell for which rows another kind of conjunct fails.
   std::vector<PickingTerm> terms;
-  addConjuncts(builder, condition, conjuncts);
-  for (const ir::NodeId conjunct : conjuncts)
-    if (const std::optional<PickingTerm> term = pickingTermOf(builder, conjunct))
-      terms.push_back(*term);
-    else
-      others.push_back(conjunct);
+  bool rowCanFail = false;
+  for (const Conjunct &conjunct : conjuncts) {
+    if (conjunct.sides) {
+      rowCanFail = rowCanFail || canFail(builder, conjunct.sides->left);
+      terms.push_back({*conjunct.sides, rowCanFail ? std::nullopt : indexableColumn(builder, conjunct.sides->left)});
+    } else if (conjunct.canFail) {
+      break;
+    }
+  }
   if (terms.empty())
     return std::nullopt;
 
@@ -99,24 +169,19 @@ std::optional<Picking> planPicking(ir::Builder &builder, ir::NodeId condition, c
     }
     return builder.leaf(ir::NodeKind::Input, input, leaf.type, leaf.nullable);
   };
-  std::vector<ir::NodeId> ordered;
   for (const PickingTerm &term : terms) {
-    const ir::NodeId value =
-        builder.withLeavesAs(overOperands(term.sides.right), ir::NodeKind::Operand, ir::NodeKind::Input);
+    const ir::NodeId value = builder.withLeavesAs(term.sides.right, ir::NodeKind::Operand, ir::NodeKind::Input);
     plan.equalities.push_back({builder.typeOf(term.sides.left), builder.typeOf(value), term.sides.nullsMatch});
     stored.results.push_back({builder.substitute(term.sides.left, columnAsInput)});
     sought.results.push_back({value});
-    if (ordered.size() < plan.indexColumns.size())
+    if (indexValues.results.size() < plan.indexColumns.size())
       indexValues.results.push_back({builder.convert(value, table.columns[*term.column].type)});
-    const bool isLast = ordered.size() + 1 == conjuncts.size();
-    ordered.push_back(isLast ? term.condition : builder.coalesce({term.condition, builder.boolean(false)}));
   }
-  ordered.insert(ordered.end(), others.begin(), others.end());
   plan.stored = builder.addKernel(std::move(stored));
   plan.sought = builder.addKernel(std::move(sought));
   if (!plan.indexColumns.empty())
     plan.indexValues = builder.addKernel(std::move(indexValues));
-  return Picking{std::move(plan), overOperands(builder.allOf(std::move(ordered)))};
+  return plan;
 }
 
 } // namespace mloadc
