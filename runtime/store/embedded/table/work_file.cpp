@@ -64,6 +64,48 @@ bool isIntactCopy(const std::string &path, uint64_t bytes) try {
   return false;
 }
 
+/// Reads each piece from whichever of two damaged copies has it intact, as a restart would.
+class DamagedCopies final : public WorkFile {
+public:
+  /// With `mends`, a piece that only the second copy has is written to the first.
+  DamagedCopies(const std::string &firstPath, const std::string &secondPath, bool mends)
+      : first(firstPath, mends ? VfsFile::Access::Write : VfsFile::Access::Read),
+        second(secondPath, VfsFile::Access::Read), mends(mends) {}
+
+  bool read(uint64_t offset, std::span<char> out, const std::function<bool()> &intact) override {
+    if (first.read(offset, out) && intact())
+      return true;
+    if (!second.read(offset, out) || !intact())
+      return false;
+    if (mends)
+      first.write(offset, {out.data(), out.size()});
+    return true;
+  }
+  void write(uint64_t, std::string_view, bool) override { MLOADC_INVARIANT(false); }
+  void truncate(uint64_t) override {} // a running job may have written more
+  void sync() override { first.sync(); }
+
+private:
+  VfsFile first, second;
+  bool mends;
+};
+
+/// Whether two damaged copies hold all the runs between them. With `mends`, the first then does so alone.
+bool areWholeTogether(const std::string &firstPath, const std::string &secondPath, uint64_t bytes, bool mends) try {
+  auto copies = std::make_unique<DamagedCopies>(firstPath, secondPath, mends);
+  WorkFile &file = *copies;
+  WorkTable runs(std::move(copies), firstPath, nullptr);
+  runs.recover(bytes);
+  for (const WorkStream stream : {WorkStream::Changes, WorkStream::Rejects})
+    runs.forEachRow(stream, [](uint32_t, RowView) { throwIfInterrupted(); });
+  if (mends)
+    file.sync();
+  return true;
+} catch (const JobError &) {
+  throwIfInterrupted(); // which is a JobError too
+  return false;
+}
+
 /// Each thread that is at work on the file has a handle of its own.
 class WorkCopy {
 public:
@@ -219,15 +261,20 @@ void verifyWorkFile(StoreFolder &folder, const TableName &workTable,
       (isIntactCopy(pathOf(copy), bytes) ? intact : damaged).push_back(copy);
   if (folder.dictionary()->idOf(workTable) != held.table.id)
     return; // its task has just ended
+  const bool mayResume = damaged.size() == mostCopies && areWholeTogether(pathOf(0), pathOf(1), bytes, false);
+  if (mayResume && mayRepair && areWholeTogether(pathOf(0), pathOf(1), bytes, true) && isIntactCopy(pathOf(0), bytes))
+    intact.push_back(0);
   for (const unsigned copy : damaged) {
     const std::string problem =
         fmt::format("{}: the {} copy of the work table on AMP {} is damaged: {}", workTable.text(),
                     copy == 0 ? "primary" : "fallback", amps.holder(amp, copy), pathOf(copy));
     if (mayRepair && !intact.empty()) {
-      copyFile(pathOf(intact.front()), pathOf(copy));
+      if (copy != intact.front())
+        copyFile(pathOf(intact.front()), pathOf(copy));
       report.notes.push_back("Repaired: " + problem);
     } else {
-      report.problems.push_back(problem);
+      report.problems.push_back(problem +
+                                (mayResume ? "; the other copy has what it lacks, so the job can resume" : ""));
     }
   }
 }
