@@ -43,8 +43,7 @@ std::vector<std::string> matchingFiles(const fs::path &pattern) {
   std::error_code absent;
   for (const fs::directory_entry &entry :
        fs::directory_iterator(pattern.has_parent_path() ? pattern.parent_path() : ".", absent))
-    if (fnmatch(name.c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0 &&
-        !entry.is_directory(absent))
+    if (fnmatch(name.c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0 && !entry.is_directory(absent))
       files.push_back(pattern.parent_path() / entry.path().filename());
   std::ranges::sort(files);
   return files;
@@ -169,7 +168,7 @@ private:
     if (number != 0 && !spec.connector->skipsInEveryFile)
       own.firstRecord = 1;
     return std::make_shared<OpenFile>(number, RecordReader::openOne(own, rules, {}, files[number].position()),
- RecordReader::expectedBytes({.file = own.file}, {}).value_or(UINT64_MAX));
+                                      RecordReader::expectedBytes({.file = own.file}, {}).value_or(UINT64_MAX));
   }
 
   InputSpec spec;

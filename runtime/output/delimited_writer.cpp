@@ -92,8 +92,9 @@ bool DelimitedWriter::protect(size_t start, ByteBuffer &out) const {
   }
   const std::string &escape = escapes.quoteEscape;
   appendText(form.openQuote, out);
-  appendText(withMarkBefore(withMarkBefore(item, escape, escape), form.closeQuote, escape.empty() ? form.closeQuote : escape),
-             out);
+  appendText(
+      withMarkBefore(withMarkBefore(item, escape, escape), form.closeQuote, escape.empty() ? form.closeQuote : escape),
+      out);
   appendText(form.closeQuote, out);
   return !breaksLine || !escapes.hasEscapes();
 }

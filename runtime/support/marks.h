@@ -15,7 +15,8 @@ inline size_t findAligned(std::string_view text, std::string_view wanted, size_t
 }
 
 /// With `mark` before each `wanted`.
-inline std::string withMarkBefore(std::string_view text, std::string_view wanted, std::string_view mark, size_t unit = 1) {
+inline std::string withMarkBefore(std::string_view text, std::string_view wanted, std::string_view mark,
+                                  size_t unit = 1) {
   std::string marked;
   for (size_t at; !mark.empty() && (at = findAligned(text, wanted, unit)) != std::string_view::npos;) {
     marked.append(text.substr(0, at)).append(mark).append(wanted);

@@ -312,7 +312,8 @@ void Attributes::reportMissing(std::string_view name) const {
       Problem::IncompleteTask, owner.range, fmt::format("the operator `{}` needs the attribute {}", owner.text, name));
   error.neededVariable = variable;
   if (!variable.empty())
-    error.hint(fmt::format("give the job variable {} a value, or name the file that does with --job-variables", variable));
+    error.hint(
+        fmt::format("give the job variable {} a value, or name the file that does with --job-variables", variable));
 }
 
 std::string Attributes::passwordVariable() const {

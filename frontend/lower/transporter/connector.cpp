@@ -52,7 +52,8 @@ std::string delimiterInHex(const ast::job::Text &digits, const Attributes &attri
   for (size_t at = 0; at < text.size(); at += 2) {
     uint8_t byte = 0;
     const std::string_view pair = text.substr(at, 2);
-    if ((pair.size() != 2 && text.size() != 1) || std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end()) {
+    if ((pair.size() != 2 && text.size() != 1) ||
+        std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end()) {
       attributes.refuse(digits, "TextDelimiterHex must have two hexadecimal digits for each byte, such as '09'");
       return "|";
     }

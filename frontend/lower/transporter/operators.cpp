@@ -291,7 +291,8 @@ std::optional<Operator> resolveOperator(const ast::job::OperatorUse &reference, 
   } else {
     readConnector(use, attributes, environment);
   }
-  const std::string shape = fmt::format("{} ({}) ", static_cast<int>(*kind), use.schema() ? use.schema()->spelling : "");
+  const std::string shape =
+      fmt::format("{} ({}) ", static_cast<int>(*kind), use.schema() ? use.schema()->spelling : "");
   use.identity = shape + attributes.identity(true);
   use.identityForAnyFile = shape + attributes.identity(false);
   use.isComplete = diagnostics.errorCount() == errorsBefore;

@@ -8,7 +8,7 @@ namespace mloadc::job {
 /// One statement of a string.
 struct Sql {
   ast::Statement tree;
-  std::string text; ///< without comments
+  std::string text;   ///< without comments
   size_t markers = 0; ///< each `?` stands for the selected value in its place
 };
 
@@ -16,7 +16,8 @@ struct Sql {
 std::string nameOfMarker(size_t index);
 
 /// All the statements of the text. Nothing after an error.
-std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment, bool mayHaveMarkers = false);
+std::optional<std::vector<Sql>> parseSql(const ast::job::Text &text, const JobEnvironment &environment,
+                                         bool mayHaveMarkers = false);
 std::optional<ast::ObjectName> parseTableName(const ast::job::Text &text, const JobEnvironment &environment);
 
 struct Operator {

@@ -44,7 +44,8 @@ std::vector<TextSpan> findSecrets(std::string_view text, std::set<std::string> &
     if (name.empty())
       continue;
     const bool isSecret = isNamedLikePassword(name) || secretVariables.contains(name);
-    const size_t next = isSecret ? skipBlanksAndComments(text.substr(0, at + longestComment), at) : skipBlanks(text, at);
+    const size_t next =
+        isSecret ? skipBlanksAndComments(text.substr(0, at + longestComment), at) : skipBlanks(text, at);
     // The `=` may have been forgotten.
     if (next >= text.size() || (text[next] != '=' && !(isSecret && text[next] == '\'' && next != at)))
       continue;

@@ -10,8 +10,7 @@ std::optional<ScanRules> scanRulesFor(const InputSpec &spec, const Framing &fram
     return text.size() == 1 && text[0] != '\r' && text[0] != '\n';
   };
   const bool quoted = spec.quote != QuoteMode::No;
-  const bool escapes =
-      spec.connector && spec.connector->hasEscapes();
+  const bool escapes = spec.connector && spec.connector->hasEscapes();
   if (escapes || framing.kind != Framing::Kind::Lines || spec.fields.empty() || spec.trim != TrimMode::None ||
       !isOrdinaryByte(spec.delimiter) ||
       (quoted &&

@@ -70,8 +70,8 @@ size_t QuotedLines::findClosingQuote(std::string_view bytes, size_t from, size_t
   return std::string_view::npos;
 }
 
-std::optional<Frame> QuotedLines::join(const Framing &framing, const Frame &line, std::string_view bytes,
-                                       bool atEnd, bool isHeader) const {
+std::optional<Frame> QuotedLines::join(const Framing &framing, const Frame &line, std::string_view bytes, bool atEnd,
+                                       bool isHeader) const {
   using Fault = ItemSplitter::Fault;
   constexpr uint32_t longestTitle = 1000;
   Frame joined = line;

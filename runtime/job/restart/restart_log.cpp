@@ -53,8 +53,9 @@ bool sharesTarget(const Step &step, const std::vector<TargetPlan> &targets) {
 }
 
 std::string describeRecord(const StepRecord &record) {
-  return record.task && !isOfWriter(record) ? fmt::format("the task on {} at {}", targetNames(record.task->targets), record.place)
-                     : fmt::format("the {} at {}", record.verb, record.place);
+  return record.task && !isOfWriter(record)
+             ? fmt::format("the task on {} at {}", targetNames(record.task->targets), record.place)
+             : fmt::format("the {} at {}", record.verb, record.place);
 }
 
 /// `status` holds the lock for an instant, to see whether the job is running.

@@ -62,7 +62,8 @@ void FileWriter::add(unsigned thread, const ColumnBatch &batch) {
     else
       records->append(batch, row, out);
     if (write.form.format == RecordFormat::Text)
-      doubtful += std::count(out.data() + start, out.data() + out.size(), '\n') > 1 && write.rules.charset.needsNoDecoding();
+      doubtful +=
+          std::count(out.data() + start, out.data() + out.size(), '\n') > 1 && write.rules.charset.needsNoDecoding();
     if (out.size() >= enoughBytes)
       send(out);
   }

@@ -135,7 +135,8 @@ step::Logon TransporterRun::logonOf(const transporter::Logon &logon) const {
   const bool isLate = logon.password.empty() && given != options.variables.end();
   const bool hasOwnStore = options.systemStores.contains(upperCased(logon.system));
   const std::string withoutPort = logon.system.substr(0, logon.system.find(':'));
-  return {hasOwnStore ? logon.system : withoutPort, logon.user, isLate ? given->second : logon.password, false, logon.tenacityHours};
+  return {hasOwnStore ? logon.system : withoutPort, logon.user, isLate ? given->second : logon.password, false,
+          logon.tenacityHours};
 }
 
 Session &TransporterRun::openSession(const transporter::Logon &logon, const TableName &checkpoint) {
@@ -160,7 +161,8 @@ void TransporterRun::connect(const transporter::Connect &command) {
   if (!command.changesTables) {
     place.create = false;
     const std::string user = logon.user.empty() ? loginName() : logon.user;
-    const QuerySource &query = queries.emplace_back(openStore(place), place.location, SessionValues{jobClockMicros(), user});
+    const QuerySource &query =
+        queries.emplace_back(openStore(place), place.location, SessionValues{jobClockMicros(), user});
     source.loggedOn(*query.store, user);
     awaitsQuery = true;
     return;
@@ -214,12 +216,13 @@ bool TransporterRun::passOver(bool isWanted) {
       else if (record.task)
         driver.restore({.place = record.place}, record);
     const int status = records.back().code;
-    console.line(status == notWanted
-                     ? fmt::format("Job step {} is skipped.", stepName)
-                     : fmt::format("Job step {} is skipped: an earlier run ended it with status {}.", stepName, status));
+    console.line(status == notWanted ? fmt::format("Job step {} is skipped.", stepName)
+                                     : fmt::format("Job step {} is skipped: an earlier run ended it with status {}.",
+                                                   stepName, status));
     if (status == notWanted && isWanted)
       warn(WarningKind::StepNotRun,
-           fmt::format("The step {} has never run: this is a restart of a job that began after it, under -s.", stepName));
+           fmt::format("The step {} has never run: this is a restart of a job that began after it, under -s.",
+                       stepName));
     driver.raiseCode(status);
     return true;
   }

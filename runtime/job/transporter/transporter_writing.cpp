@@ -22,7 +22,7 @@ static std::vector<std::string> sizesOf(const transporter::Write &command, const
 }
 
 InputPosition TransporterRun::copyRecords(const transporter::Producer &producer, const StatementPlan &selection,
-                                 FileWriter &writer, const PathMap &paths) {
+                                          FileWriter &writer, const PathMap &paths) {
   const InputSpec &input = producer.input;
   RecordFeed feed(input, producer.rules, paths, options.resources.memoryBytes);
   const size_t files = producer.isQuery ? 0 : console.beginReading(producer);
@@ -64,7 +64,8 @@ void TransporterRun::warnOfMissingFiles(const StepRecord &written) const {
   for (const std::string &path : written.accepted)
     if (std::error_code unknown; !std::filesystem::exists(path, unknown))
       warn(WarningKind::ExportMissing, fmt::format("An earlier run of this job wrote {}, which is gone. A restart does "
-                                                   "not write it again; the next run will.", path));
+                                                   "not write it again; the next run will.",
+                                                   path));
 }
 
 void TransporterRun::write(const Step &step, const transporter::Write &command) {
