@@ -250,7 +250,7 @@ int runCommandLine(const std::string &name, const std::string &description, int 
                    const std::function<void(Command &)> &declare) {
   const auto fail = [&](std::string_view message, int status, ErrorCode code = ErrorCode::None) {
     std::fflush(stdout);
-    const std::string text = withRemedyApart(message, code);
+    const std::string text = withRemedyApart(message, code, std::vector<std::string>(argv, argv + argc));
     std::fputs(fmt::format("{}: error: {}\n", name, withVisibleControls(text, "\t\n")).c_str(), stderr);
     return status;
   };

@@ -2,6 +2,7 @@
 
 #include "runtime/query/open_table.h"
 #include "runtime/support/nearest_name.h"
+#include "runtime/support/remedy.h"
 
 #include <fmt/core.h>
 
@@ -21,8 +22,7 @@ static std::string adviceOnTableName(Catalog &catalog, const std::string &word) 
 }
 
 DatabaseError withTableAdvice(const DatabaseError &error, std::string_view advice) {
-  const bool hasRemedy = std::string_view(error.what()).find("; ") != std::string_view::npos;
-  if (error.code != ErrorCode::NoSuchObject || hasRemedy)
+  if (error.code != ErrorCode::NoSuchObject || hasRemedy(error.what()))
     return error;
   return {error.code, fmt::format("{}; {}", error.what(),
                                   advice.empty() ? "check the name, or give its store with `--store`" : advice)};
