@@ -1,8 +1,7 @@
 #include "runtime/inspect/diff/compare.h"
 #include "runtime/inspect/diff/print_diff.h"
 #include "runtime/inspect/diff/sources/extract.h"
-#include "runtime/inspect/diff/sources/table_rows.h"
-#include "runtime/query/snapshot.h"
+#include "runtime/inspect/diff/store_diff.h"
 #include "runtime/store/location.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
@@ -18,7 +17,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <random>
-#include <set>
+#include <ranges>
 
 namespace mloadc {
 namespace {
@@ -40,6 +39,7 @@ struct DiffSettings {
   CsvOptions text;
   bool noHeader = false;
 
+  diff::StoreReading reading() const { return {extract.spelling.rules, compileStoredView}; }
   bool hasFile() const { return !extract.path.empty(); }
   bool describesText() const {
     return text.delimiter || text.nullMarker || noHeader || extract.skippedRecords != 0 ||
@@ -82,13 +82,6 @@ diff::ExtractOptions extractOptionsOf(const DiffSettings &settings) {
   return options;
 }
 
-/// A mistyped name would leave a column in that the user believes to be out.
-void checkIgnoredColumns(const DiffSettings &settings, std::span<const Table> tables) {
-  for (const std::string &name : settings.compare.ignored)
-    if (std::ranges::none_of(tables, [&](const Table &table) { return table.findColumn(name).has_value(); }))
-      throw JobError(fmt::format("--ignore names {}, but neither side has such a column", name), UserError);
-}
-
 /// A store that is missing reads as an empty one, and two of those would be the same.
 std::unique_ptr<Store> openFilledStore(const StoreOptions &options, std::string_view flag) {
   std::unique_ptr<Store> store = openStore(options);
@@ -112,36 +105,9 @@ bool isOneStore(const DiffSettings &settings, Store &store, Store &other) {
   return held && !other.tryLock(name);
 }
 
-/// By `TableName::key`: the names that PostgreSQL has in several letter cases. A store reads only one table by each.
-std::set<std::string> ambiguousNamesOf(Store &store) {
-  std::set<std::string> seen, ambiguous;
-  for (const Table &table : store.allTables())
-    if (!seen.insert(table.name.key()).second)
-      ambiguous.insert(table.name.key());
-  return ambiguous;
-}
-
-constexpr std::string_view ambiguousName =
-    "several tables of the database have this name, in different letter cases; rename all but one";
-
-void checkUnambiguous(Store &store, const TableName &name) {
-  if (ambiguousNamesOf(store).contains(name.key()))
-    throw JobError(fmt::format("cannot compare {}: {}", name.text(), ambiguousName), UserError);
-}
-
-/// A table or view, for as long as it is compared.
-struct OpenSide {
-  OpenSide(Store &store, const TableName &name, const DiffSettings &settings)
-      : reader(openForReading(store, name, compileStoredView)),
-        rows(diff::rowsOfTable(*reader, settings.extract.spelling.rules)) {}
-
-  std::shared_ptr<TableReader> reader;
-  std::unique_ptr<diff::RowSource> rows;
-};
-
 int compareOneTable(const DiffSettings &settings, diff::RowSource &left, diff::RowSource &right,
                     const diff::SideNames &sides) {
-  checkIgnoredColumns(settings, std::vector{left.table(), right.table()});
+  diff::checkIgnoredColumns(settings.compare, std::vector{left.table(), right.table()});
   const auto isIgnored = [&](const Column &column) {
     return std::ranges::any_of(settings.compare.ignored, [&](const auto &name) { return sameName(name, column.name); });
   };
@@ -152,71 +118,19 @@ int compareOneTable(const DiffSettings &settings, diff::RowSource &left, diff::R
   return result.isSame() ? Success : sidesDiffer;
 }
 
-/// Those that users made, by `TableName::key`. A load's own tables, such as its error tables, are left out.
-/// An ambiguous name stays in, whatever it reaches, since it may hide a table.
-std::map<std::string, Table> userTablesOf(Store &store, const std::set<std::string> &ambiguous) {
-  std::map<std::string, Table> tables;
-  for (const Table &table : store.allTables())
-    if ((table.kind == ObjectKind::Table && table.role == TableRole::User && !table.serverView) ||
-        ambiguous.contains(table.name.key()))
-      tables[table.name.key()] = table;
-  return tables;
-}
-
 const diff::SideNames storeSides{"this store", "the other store"};
 
-/// A table that cannot be read raises `status`, and does not stop the others.
-diff::TableDiff compareInBoth(const DiffSettings &settings, const TableName &name, Store &store, Store &other,
-                              int &status) {
-  const auto failed = [&](const std::exception &error, int code) {
-    status = std::max(status, code);
-    return diff::TableDiff{.table = name.text(), .state = diff::TableDiff::State::Failed, .error = error.what()};
-  };
-  try {
-    const OpenSide left(store, name, settings);
-    const OpenSide right(other, name, settings);
-    return diff::compareRows(*left.rows, *right.rows, settings.compare);
-  } catch (const JobError &error) {
-    return failed(error, std::max<int>(error.returnCode, UserError));
-  } catch (const DatabaseError &error) {
-    return failed(error, UserError);
-  }
-}
-
 int compareStores(const DiffSettings &settings, Store &store, Store &other) {
-  std::set<std::string> ambiguous = ambiguousNamesOf(store);
-  ambiguous.merge(ambiguousNamesOf(other));
-  const std::map<std::string, Table> left = userTablesOf(store, ambiguous);
-  const std::map<std::string, Table> right = userTablesOf(other, ambiguous);
-  std::vector<Table> tables;
-  std::map<std::string, TableName> names;
-  for (const auto *side : {&left, &right})
-    for (const auto &[key, table] : *side) {
-      tables.push_back(table);
-      names.emplace(key, table.name);
-    }
-  if (names.empty())
-    throw JobError("neither store has a table to compare; name a view or an error table as TABLE", UserError);
-  checkIgnoredColumns(settings, tables);
-
-  int status = ambiguous.empty() ? Success : UserError;
-  std::vector<diff::TableDiff> results;
-  for (const auto &[key, name] : names) {
-    using enum diff::TableDiff::State;
-    if (ambiguous.contains(key))
-      results.push_back({.table = name.text(), .state = Failed, .error = std::string(ambiguousName)});
-    else if (left.contains(key) && right.contains(key))
-      results.push_back(compareInBoth(settings, name, store, other, status));
-    else
-      results.push_back({.table = name.text(), .state = left.contains(key) ? OnlyLeft : OnlyRight});
-    const bool isLong = results.back().state == Compared && !results.back().isSame();
+  const auto show = [&](const diff::TableDiff &table) {
+    const bool isLong = table.state == diff::TableDiff::State::Compared && !table.isSame();
     if (!settings.json)
-      fmt::print("{}{}", diff::diffAsText(results.back(), storeSides), isLong ? "\n" : "");
-  }
-  const size_t same = std::ranges::count_if(results, &diff::TableDiff::isSame);
-  fmt::print("{}", settings.json ? diff::diffsAsJson(results)
-                                 : fmt::format("{} of {} table(s) are the same.\n", same, results.size()));
-  return std::max(status, same == results.size() ? Success : sidesDiffer);
+      fmt::print("{}{}", diff::diffAsText(table, storeSides), isLong ? "\n" : "");
+  };
+  const auto [tables, failure] = diff::compareStores(store, other, settings.reading(), settings.compare, show);
+  const size_t same = std::ranges::count_if(tables, &diff::TableDiff::isSame);
+  fmt::print("{}", settings.json ? diff::diffsAsJson(tables)
+                                 : fmt::format("{} of {} table(s) are the same.\n", same, tables.size()));
+  return std::max(failure, same == tables.size() ? Success : sidesDiffer);
 }
 
 int runDiff(const DiffSettings &settings) {
@@ -233,8 +147,8 @@ int runDiff(const DiffSettings &settings) {
     return compareStores(settings, *store, *otherStore);
 
   const TableName name = tableNamed(*store, settings.table);
-  checkUnambiguous(*store, name);
-  const OpenSide left(*store, name, settings);
+  diff::checkUnambiguous(*store, name);
+  const diff::OpenSide left(*store, name, settings.reading());
   if (settings.hasFile())
     return compareOneTable(settings, *left.rows, *diff::openExtract(extractOptionsOf(settings), left.rows->table()),
                            {"the table", "the file"});
@@ -247,8 +161,8 @@ int runDiff(const DiffSettings &settings) {
   const TableName otherName = settings.otherTable.empty() ? name : tableNamed(other, settings.otherTable);
   if (hasOneStore && otherName == name)
     throw JobError(fmt::format("--with-table names {} itself", name.text()), UserError);
-  checkUnambiguous(other, otherName);
-  const OpenSide right(other, otherName, settings);
+  diff::checkUnambiguous(other, otherName);
+  const diff::OpenSide right(other, otherName, settings.reading());
   return compareOneTable(settings, *left.rows, *right.rows,
                          otherStore ? storeSides : diff::SideNames{"this table", "the other table"});
 }
@@ -256,9 +170,9 @@ int runDiff(const DiffSettings &settings) {
 void addColumnListOption(Command &command, const std::string &flag, const std::string &help,
                          std::vector<std::string> &names) {
   command.option(flag, "COLUMN,...", help, [&names](const std::string &list) {
-    const std::string ended = list + ",";
-    for (size_t start = 0, end = 0; (end = ended.find(',', start)) != std::string::npos; start = end + 1) {
-      const std::string_view name = withoutOuterSpace(std::string_view(ended).substr(start, end - start));
+    // The comma makes an empty list one empty name.
+    for (const auto part : std::views::split(list.empty() ? "," : std::string_view(list), ',')) {
+      const std::string_view name = withoutOuterSpace({part.begin(), part.end()});
       if (name.empty())
         throw JobError("a column's name is empty", UserError);
       names.emplace_back(name);

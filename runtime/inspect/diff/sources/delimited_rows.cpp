@@ -55,13 +55,8 @@ public:
   void read(std::span<const WantedColumn> wanted, unsigned threads, ThreadConsumer consume) override {
     for (const WantedColumn &column : wanted)
       readers.push_back({column.position, ValueReader(column.type, options.spelling)});
-    std::vector<BatchBuilder> builders = makeBuilders(wanted, threads);
-    const auto visit = [&](unsigned thread, std::string_view record) {
-      addRecord(record, builders[thread]);
-      if (builders[thread].size() == builders[thread].capacity())
-        builders[thread].flush(thread, consume);
-    };
-    file->readInParallel(framing, threads, visit, [&](unsigned thread) { builders[thread].flush(thread, consume); });
+    const auto addRow = [&](std::string_view record, BatchBuilder &builder) { addRecord(record, builder); };
+    file->readRows(framing, wanted, threads, addRow, consume);
   }
 
   std::vector<std::string> notes() const override {

@@ -2,11 +2,20 @@
 
 #include "runtime/inspect/diff/sources/delimited_rows.h"
 #include "runtime/inspect/diff/sources/record_rows.h"
+#include "runtime/support/errors.h"
+
+#include <fmt/core.h>
 
 namespace mloadc::diff {
 
 std::unique_ptr<RowSource> openExtract(const ExtractOptions &options, const Table &table) {
   auto file = std::make_unique<ExtractFile>(options.path);
+  // An extract that failed leaves nothing too, and must not pass for that of an empty table.
+  if (file->head().empty() && !options.format && options.hasHeader)
+    throw JobError(fmt::format("{} is empty; if it is an extract of no rows, add --no-header, or the --format of its "
+                               "records",
+                               file->name()),
+                   UserError);
   const bool delimited = options.csv || (options.format && isDelimited(*options.format));
   if (!delimited)
     if (std::optional<RecordLayout> layout = findRecordLayout(*file, options, table))

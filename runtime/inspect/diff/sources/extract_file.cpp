@@ -73,19 +73,24 @@ void ExtractFile::claim(const Framing &framing, Block &block) {
   taken = 0;
 }
 
-void ExtractFile::readInParallel(const Framing &framing, unsigned threads,
-                                 FunctionRef<void(unsigned, std::string_view)> visit,
-                                 FunctionRef<void(unsigned)> endBlock) {
+void ExtractFile::readRows(const Framing &framing, std::span<const WantedColumn> wanted, unsigned threads,
+                           FunctionRef<void(std::string_view, BatchBuilder &)> addRow, ThreadConsumer consume) {
+  std::vector<BatchBuilder> builders = makeBuilders(wanted, threads);
   std::mutex mutex;
   std::map<uint64_t, std::string> problems;
   bool stopped = false;
   // Blocks are claimed in order and each is read up to its first fault, so the file's first fault is among those found.
   const auto readBlock = [&](unsigned thread, Block &block) {
+    BatchBuilder &builder = builders[thread];
     size_t index = 0;
     try {
-      for (; index < block.records.size(); ++index)
-        visit(thread, block.records[index]);
-      endBlock(thread);
+      for (; index < block.records.size(); ++index) {
+        addRow(block.records[index], builder);
+        if (builder.size() == builder.capacity())
+          builder.flush(thread, consume);
+      }
+      // The rows' text lies in the block.
+      builder.flush(thread, consume);
     } catch (const BrokenRecord &broken) {
       block.problem = broken.what();
     }

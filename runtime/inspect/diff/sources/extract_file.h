@@ -4,6 +4,7 @@
 #include "runtime/input/format/client_text.h"
 #include "runtime/input/format/framing.h"
 #include "runtime/input/source/byte_source.h"
+#include "runtime/inspect/diff/sources/batch_builder.h"
 #include "runtime/support/function_ref.h"
 #include "runtime/values/value.h"
 
@@ -25,11 +26,10 @@ public:
   /// Of the next record, from 1.
   uint64_t nextNumber() const { return recordsTaken + 1; }
 
-  /// Gives the remaining records to `visit`, a block of them to each thread. They last until that block's `endBlock`.
-  /// A BrokenRecord from `visit` or the framing becomes a JobError that names the first such record.
-  void readInParallel(const Framing &framing, unsigned threads,
-                      FunctionRef<void(unsigned thread, std::string_view record)> visit,
-                      FunctionRef<void(unsigned thread)> endBlock);
+  /// Has `addRow` make rows of the remaining records, a block of them on each thread, and gives `consume` the batches.
+  /// A BrokenRecord from `addRow` or the framing becomes a JobError that names the first such record.
+  void readRows(const Framing &framing, std::span<const WantedColumn> wanted, unsigned threads,
+                FunctionRef<void(std::string_view record, BatchBuilder &builder)> addRow, ThreadConsumer consume);
 
   [[noreturn]] void failAt(uint64_t record, std::string_view problem) const;
 

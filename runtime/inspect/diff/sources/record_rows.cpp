@@ -139,14 +139,8 @@ public:
 
   void read(std::span<const WantedColumn> wanted, unsigned threads, ThreadConsumer consume) override {
     const RecordDecoder decoder(layout, wanted);
-    std::vector<BatchBuilder> builders = makeBuilders(wanted, threads);
-    const auto visit = [&](unsigned thread, std::string_view record) {
-      decoder.decode(record, builders[thread]);
-      if (builders[thread].size() == builders[thread].capacity())
-        builders[thread].flush(thread, consume);
-    };
-    file->readInParallel(layout.framing, threads, visit,
-                         [&](unsigned thread) { builders[thread].flush(thread, consume); });
+    const auto addRow = [&](std::string_view record, BatchBuilder &builder) { decoder.decode(record, builder); };
+    file->readRows(layout.framing, wanted, threads, addRow, consume);
     possibleNull = decoder.columnWithPossibleNull();
   }
 

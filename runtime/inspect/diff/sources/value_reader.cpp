@@ -59,7 +59,21 @@ Reading readClock(std::string_view text, Moment &moment) {
   }
   if (!takeZone(scanner, moment) || !scanner.atEnd())
     return Reading::Unreadable;
-  return tooFine ? Reading::Misfit : Reading::Exact;
+  return tooFine || second > 59 ? Reading::Misfit : Reading::Exact;
+}
+
+/// A format carries the seconds 60 and 61 into the next minute. They are the digits that, as 58 or 59, give a moment
+/// two seconds earlier.
+bool hasLeapSecond(const DateFormat &format, std::string_view text, const Moment &moment) {
+  for (size_t at = 0; (at = text.find('6', at)) != std::string_view::npos; ++at) {
+    const std::string_view digits = text.substr(at, 2);
+    if (digits != "60" && digits != "61")
+      continue;
+    const std::optional<Moment> earlier = format.read(std::string(text).replace(at, 2, digits == "60" ? "58" : "59"));
+    if (earlier && (moment.micros - earlier->micros - 2 * microsPerSecond) % microsPerDay == 0)
+      return true;
+  }
+  return false;
 }
 
 /// Where the time of day starts in a date or timestamp, or the text's end if it has none.
@@ -204,6 +218,9 @@ Reading ValueReader::readByFormat(const DateFormat &format, std::string_view tex
   if (!found)
     return Reading::Unreadable;
   moment = *found;
+  if (moment.timeOfDay() % microsPerMinute < 2 * microsPerSecond && hasClock(type) &&
+      hasLeapSecond(format, text, moment))
+    return Reading::Misfit;
   const bool guessed = !spelling.hasCenturyBreak && surprises.of(WarningKind::TwoDigitYear).count != 0;
   return guessed ? Reading::TwoDigitYear : Reading::Exact;
 }
