@@ -1,3 +1,4 @@
+#include "frontend/survey/file_checker.h"
 #include "frontend/survey/survey_page.h"
 #include "runtime/job/log/message_file.h"
 #include "runtime/output/visible_text.h"
@@ -40,18 +41,39 @@ Survey surveyOf(const CheckSettings &settings) {
                  .refusalOfArguments = refusalOfDropIn});
 }
 
+/// A schema file or a store that cannot be read is a finding of each path, so that `--json` still gives its array.
+Survey surveyOrItsObstacle(const CheckSettings &settings) {
+  try {
+    return surveyOf(settings);
+  } catch (const JobError &error) {
+    Survey blocked;
+    for (const std::string &path : settings.paths)
+      blocked.scripts.push_back(unreadable(path, error.what()));
+    return blocked;
+  }
+}
+
+bool namesOpenOutput(const std::filesystem::path &path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
+         path.parent_path() == "/proc/self/fd";
+}
+
 /// `--html jobs/*.mload`, with the page's name left out, must not cost a script.
 void refuseToOverwriteScript(const std::string &page) {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(page, absent) || std::filesystem::is_empty(page, absent))
     return;
-  if (!page.ends_with(".html") && !page.ends_with(".htm") && !page.starts_with("/dev/"))
-    throw JobError(fmt::format("--html would overwrite {}; give the page a name that ends in .html", page), UserError);
+  const std::filesystem::path target = std::filesystem::is_symlink(page, absent)
+                                           ? std::filesystem::canonical(page, absent)
+                                           : std::filesystem::path(page);
+  if (target.extension() != ".html" && target.extension() != ".htm" && !namesOpenOutput(page))
+    throw JobError(fmt::format("--html would overwrite {}; give the page a name that ends in .html", target.string()),
+                   UserError);
 }
 
 int checkScripts(const CheckSettings &settings) {
   refuseToOverwriteScript(settings.page);
-  const Survey found = surveyOf(settings);
+  const Survey found = surveyOrItsObstacle(settings);
   const Tally tally(found);
   const std::vector<Diagnostic> findings = found.allFindings();
   const auto errors = static_cast<size_t>(std::ranges::count(findings, Severity::Error, &Diagnostic::severity));

@@ -1,5 +1,6 @@
 #include "frontend/source/source_map.h"
 
+#include "frontend/source/columns.h"
 #include "runtime/support/small_file.h"
 
 #include <algorithm>
@@ -9,8 +10,6 @@ namespace {
 
 /// How much of a line is shown on either side of a place.
 constexpr size_t excerptReach = 240;
-/// Further into a line than this, columns count bytes, so that a script on one line takes linear time.
-constexpr size_t countedLineBytes = 4096;
 
 uint32_t characterCount(std::string_view text) { return std::ranges::count_if(text, startsCharacter); }
 

@@ -147,7 +147,9 @@ private:
 FileOutcome checkFile(const SurveyedFile &file, ScriptChecker &checker) {
   try {
     return FileChecker(file, checker).check();
-  } catch (const JobError &error) {
+  } catch (const std::bad_alloc &) {
+    return {.scripts = {unreadable(file.path, "there is not enough memory to check this file")}};
+  } catch (const std::exception &error) {
     return {.scripts = {unreadable(file.path, error.what())}};
   }
 }

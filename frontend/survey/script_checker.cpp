@@ -3,6 +3,7 @@
 #include "frontend/lower/dialect.h"
 #include "frontend/survey/run_time_doubts.h"
 #include "frontend/survey/script_signs.h"
+#include "frontend/survey/secrecy.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 
@@ -46,9 +47,14 @@ bool isPlainFile(const fs::path &path) {
   return fs::is_regular_file(path, absent);
 }
 
-/// Leads `paths` to the files that the script runs, as if it ran in one of `folders`. Gives the script and those files
-/// as one text.
-std::string locateRunFiles(std::string text, const std::vector<fs::path> &folders, PathMap &paths) {
+struct WholeScript {
+  std::string text;                           ///< with that of the files that it runs
+  std::set<std::string> credentialFiles = {}; ///< those of them that may hold a password without a LOGON
+};
+
+/// Leads `paths` to the files that the script runs, as if it ran in one of `folders`.
+WholeScript locateRunFiles(std::string text, const std::vector<fs::path> &folders, PathMap &paths) {
+  std::set<std::string> credentialFiles;
   std::vector<std::string> pending = filesRunBy(text);
   std::set<std::string, std::greater<>> seen; // a name comes before its own beginnings
   std::map<std::string, std::string> located;
@@ -69,6 +75,8 @@ std::string locateRunFiles(std::string text, const std::vector<fs::path> &folder
       const std::string content = plainText(readSmallFile(path, mostRunFileBytesRead));
       std::ranges::move(filesRunBy(content), std::back_inserter(pending));
       text += "\n" + content;
+      if (mayBeBareCredentials(content))
+        credentialFiles.insert(path);
     } catch (const JobError &) {
       continue; // The compiler reports it, at the command.
     }
@@ -76,7 +84,15 @@ std::string locateRunFiles(std::string text, const std::vector<fs::path> &folder
   auto next = paths.prefixes.begin();
   for (const std::string &name : seen)
     next = paths.prefixes.emplace(next, name, located[name]) + 1;
-  return text;
+  return {std::move(text), std::move(credentialFiles)};
+}
+
+void withholdCredentials(std::vector<Diagnostic> &findings, const std::set<std::string> &credentialFiles) {
+  for (Diagnostic &finding : findings)
+    if (credentialFiles.contains(finding.place.file) &&
+        (finding.problem == Problem::Syntax || finding.problem == Problem::Unterminated))
+      withholdText(finding, "this is no command or SQL statement, and is not shown, since it may be a password",
+                   "a logon file needs the whole command: `.LOGON system/user,password;`");
 }
 
 /// An open variable whose value might mend the error. The compiler takes each for one name or one value, but it may be
@@ -131,8 +147,12 @@ void placeAsWritten(std::vector<Diagnostic> &findings, const std::map<std::strin
     if (variable)
       explainOpenVariable(finding, *variable);
     if (isInText) {
+      const bool mayQuotePassword = !variable && text->second->isInRestOfPassword(finding.place);
       finding.place = text->second->placeInFile(finding.place);
       finding.place.file = text->first;
+      if (mayQuotePassword)
+        withholdText(finding, "this variable's value goes on after its password, in text that is not shown",
+                     "a password with a `;` must be in double quotes, and a quote in a string must be doubled");
     }
     finding.message = withShellVariablesAsWritten(finding.message);
     std::ranges::transform(finding.hints, finding.hints.begin(), withShellVariablesAsWritten);
@@ -183,13 +203,13 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
   if (expansion)
     expanded[script.script.name] = expansion;
   script.hasOpenVariables = !expanded.empty();
-  const std::string wholeText =
+  const WholeScript whole =
       locateRunFiles(script.firstCommand + "\n" + plainText(script.script.bytes), setting.folders, script.paths);
   if (setting.utility)
     script.utility = setting.utility;
   if (setting.charset && !script.rules.charset.named)
     script.rules.charset = *setting.charset;
-  if (!script.utility && !setting.isNamed && !hasLoadCommand(wholeText) && utilityOf(script) == Utility::MultiLoad)
+  if (!script.utility && !setting.isNamed && !hasLoadCommand(whole.text) && utilityOf(script) == Utility::MultiLoad)
     script.utility = Utility::Bteq;
 
   CheckedScript checked{.file = script.script.name};
@@ -220,6 +240,7 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
       return !one.neededVariable.empty() && one.message.find("a table's name") != std::string::npos;
     });
   placeAsWritten(checked.findings, expanded);
+  withholdCredentials(checked.findings, whole.credentialFiles);
   unreadFiles.settle(checked.findings, setting.isNamed);
   if (setting.isWholeJob)
     requireLogon(checked.findings);

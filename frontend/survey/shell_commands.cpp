@@ -27,17 +27,21 @@ struct ShellToken {
 /// Cuts one command line, with the lines that continue it, into tokens.
 class CommandLexer {
 public:
-  CommandLexer(std::string_view script, size_t begin) : script(script), at(begin) {}
+  /// `lastCommentEnd` is the offset of the last `*/`, or `npos`. It is given only if the text may be SQL.
+  CommandLexer(std::string_view script, size_t begin, std::optional<size_t> lastCommentEnd = {})
+      : script(script), at(begin), lastCommentEnd(lastCommentEnd) {}
 
   std::vector<ShellToken> tokens() {
     std::vector<ShellToken> found;
-    while (at < script.size() && (script[at] != '\n' || goesOnAfter(found))) {
+    while (at < script.size() && (script[at] != '\n' || goesOnAfter(found)) && found.size() <= maxShellLinesOrWords) {
       if (sees("\\\n"))
         at += 2;
       else if (isBlank(script[at]))
         ++at;
-      else if (sees("#"))
+      else if (sees("#") || (lastCommentEnd && sees("--") && (found.empty() || found.back().text == ";")))
         at = lineEnd();
+      else if (seesBlockComment())
+        at = script.find("*/", at + 2) + 2;
       else if (sees("((") || sees("$(("))
         skipArithmetic();
       else
@@ -59,6 +63,12 @@ private:
   bool sees(std::string_view text) const { return script.substr(at).starts_with(text); }
   size_t lineEnd() const { return std::min(script.find('\n', at), script.size()); }
 
+  /// A pattern of `case` may begin in the same way.
+  bool seesBlockComment() const {
+    const size_t last = lastCommentEnd.value_or(std::string_view::npos);
+    return sees("/*") && last != std::string_view::npos && last >= at + 2 && !sees("/*)") && !sees("/*|");
+  }
+
   /// There `<<` is a shift.
   void skipArithmetic() {
     while (at < script.size() && script[at] != '\n' && !sees("))"))
@@ -69,16 +79,14 @@ private:
   std::optional<TextSpan> substitutionHere() const {
     if (!sees("$(") && !sees("`"))
       return std::nullopt;
-    const char closer = sees("`") ? '`' : ')';
-    const size_t begin = at + (sees("`") ? 1 : 2);
-    for (size_t end = begin, depth = 1; end < std::min(script.size(), at + longestSubstitution); ++end) {
-      if (script[end] == '\n' || script.substr(end).starts_with("<<"))
-        break;
-      if (script[end] == closer && --depth == 0)
-        return TextSpan{begin, end};
-      depth += closer == ')' && script[end] == '(';
-    }
-    return std::nullopt;
+    const size_t opener = at + sees("$");
+    const std::optional<size_t> end = afterBrackets(script, opener, longestSubstitution);
+    if (!end)
+      return std::nullopt;
+    const TextSpan inner{opener + 1, *end - 1};
+    if (inner.in(script).find('\n') != std::string_view::npos || inner.in(script).find("<<") != std::string_view::npos)
+      return std::nullopt;
+    return inner;
   }
 
   ShellToken token() {
@@ -139,6 +147,7 @@ private:
 
   std::string_view script;
   size_t at;
+  std::optional<size_t> lastCommentEnd;
   bool hasDocument = false;
   /// Only in a utility's arguments is a string followed beyond its line.
   bool isInCall = false;
@@ -152,24 +161,33 @@ bool precedesProgram(const std::string &word) {
 
 class ShellReader {
 public:
-  explicit ShellReader(std::string_view script) : script(script) {
+  ShellReader(std::string_view script, bool mayBeSql) : script(script) {
+    if (mayBeSql)
+      lastCommentEnd = script.rfind("*/");
     for (size_t start = 0; start < script.size(); start = lineAt(start).end + 1)
       lineStarts[markerIn(lineAt(start).in(script))].push_back(start);
   }
 
   ShellScript read() && {
     while (nextLine < script.size()) {
-      CommandLexer lexer(script, nextLine);
+      CommandLexer lexer(script, nextLine, lastCommentEnd);
       const std::vector<ShellToken> tokens = lexer.tokens();
       nextLine = lexer.nextLine();
       takeCommands(tokens);
       takeSubstitutions(lexer, 1);
+      if (isTooLong())
+        return {.isTooLong = true};
     }
     markPartsOfFiles();
     return std::move(result);
   }
 
 private:
+  /// Once true it stays so, though a command may be dropped.
+  bool isTooLong() {
+    return result.isTooLong |= tokenCount > maxShellLinesOrWords || result.commands.size() > maxShellCommands;
+  }
+
   TextSpan lineAt(size_t start) const { return {start, std::min(script.find('\n', start), script.size())}; }
 
   /// The end of a command substitution may follow the delimiter.
@@ -180,6 +198,8 @@ private:
 
   void takeSubstitutions(const CommandLexer &outer, size_t depth) {
     for (const TextSpan inner : outer.substitutions) {
+      if (isTooLong())
+        return;
       CommandLexer lexer(script.substr(0, inner.end), inner.begin);
       takeCommands(lexer.tokens());
       if (depth < deepestSubstitution)
@@ -192,8 +212,9 @@ private:
     std::vector<ShellCommand> &commands = result.commands;
     size_t pipeline = commands.size(), openBrackets = 0;
     bool isSubstituted = false;
+    tokenCount += tokens.size();
     commands.emplace_back();
-    for (size_t index = 0; index < tokens.size(); ++index) {
+    for (size_t index = 0; index < tokens.size() && !isTooLong(); ++index) {
       const ShellToken &token = tokens[index];
       const ShellToken *next = index + 1 < tokens.size() ? &tokens[index + 1] : nullptr;
       ShellCommand &command = commands.back();
@@ -213,10 +234,23 @@ private:
         openBrackets += token.text.ends_with('(');
         openBrackets -= token.kind == Closer && openBrackets > 0;
         isSubstituted |= token.text == "$(" || token.text == "`";
-        pipeline = token.kind == Pipe ? pipeline : commands.size();
+        if (token.kind != Pipe) {
+          dropEmptyCommand();
+          pipeline = commands.size();
+        }
         commands.emplace_back().readsPipe = token.kind == Pipe;
       }
     }
+    dropEmptyCommand();
+  }
+
+  /// One in a pipeline stays, since it stands for a group in brackets.
+  void dropEmptyCommand() {
+    const auto isEmpty = [](const ShellCommand &one) {
+      return one.prefix.empty() && one.words.empty() && !one.hasInput() && one.outputFile.empty();
+    };
+    if (!result.commands.empty() && isEmpty(result.commands.back()))
+      result.commands.pop_back();
   }
 
   /// The 2 of `2>&1`.
@@ -306,7 +340,9 @@ private:
 
   std::string_view script;
   std::map<std::string_view, std::vector<size_t>> lineStarts; ///< by `markerIn` of the line
+  std::optional<size_t> lastCommentEnd;
   size_t nextLine = 0;
+  size_t tokenCount = 0;
   ShellScript result;
 };
 
@@ -316,7 +352,21 @@ std::string ShellCommand::program() const {
   return words.empty() ? "" : std::filesystem::path(words.front().text).filename().string();
 }
 
-ShellScript readShellScript(std::string_view script) { return ShellReader(script).read(); }
+ShellScript readShellScript(std::string_view script, bool mayBeSql) {
+  if (static_cast<size_t>(std::ranges::count(script, '\n')) > maxShellLinesOrWords)
+    return {.isTooLong = true};
+  return ShellReader(script, mayBeSql).read();
+}
+
+std::optional<size_t> afterBrackets(std::string_view text, size_t at, size_t reach) {
+  const char opener = text[at], closer = opener == '(' ? ')' : opener == '{' ? '}' : opener;
+  for (size_t end = at + 1, depth = 1; end < std::min(text.size(), at + reach); ++end) {
+    if (text[end] == closer && --depth == 0)
+      return end + 1;
+    depth += text[end] == opener;
+  }
+  return std::nullopt;
+}
 
 std::string plainFileName(std::string word) {
   std::erase_if(word, [](char symbol) { return symbol == '{' || symbol == '}'; });

@@ -46,13 +46,22 @@ struct ShellCommand {
   bool isShell() const { return isOneOf(program(), "AT BASH KSH SH SSH SU SUDO"); }
 };
 
+/// These bound the memory that a script takes.
+inline constexpr size_t maxShellCommands = 100'000;
+inline constexpr size_t maxShellLinesOrWords = 500'000;
+
 struct ShellScript {
-  std::vector<ShellCommand> commands;
+  bool isTooLong = false; ///< nothing of it is given then
+  std::vector<ShellCommand> commands = {};
   /// In order. Those within a here-document that a shell reads, as under `ssh`, are given in its place.
-  std::vector<HereDocument> documents;
+  std::vector<HereDocument> documents = {};
 };
 
-ShellScript readShellScript(std::string_view script);
+/// In a text that `mayBeSql`, the comments of SQL hold no commands.
+ShellScript readShellScript(std::string_view script, bool mayBeSql);
+
+/// The offset after the bracket or backtick that closes the one at `at`, if that is among the next `reach` bytes.
+std::optional<size_t> afterBrackets(std::string_view text, size_t at, size_t reach);
 
 /// `$job`, `${job}` and `./$job` are one file.
 std::string plainFileName(std::string word);

@@ -1,6 +1,9 @@
 #include "frontend/survey/shell_expansion.h"
 
+#include "frontend/source/columns.h"
 #include "frontend/survey/script_signs.h"
+#include "frontend/survey/secrecy.h"
+#include "frontend/survey/shell_commands.h"
 #include "runtime/plan/template.h"
 #include "runtime/script/splitter.h"
 
@@ -16,8 +19,6 @@ namespace {
 constexpr std::string_view unnamedVariable = "$#";
 /// How far the bracket or backtick that closes a substitution is sought. It keeps the search linear.
 constexpr size_t substitutionReach = 4096;
-/// Further into a line than this, a place's column counts bytes.
-constexpr size_t countedLineBytes = 4096;
 constexpr size_t maxExpandedBytes = size_t{64} << 20;
 
 std::string_view shellNameAt(std::string_view text, size_t at) {
@@ -82,15 +83,10 @@ private:
     return rules.expansion >= Expansion::HereDocument && text.substr(at + 1, 1).find_first_of("$`\\\n") == 0;
   }
 
-  /// The offset after the bracket that closes the one at `at`.
-  std::optional<size_t> afterBrackets(size_t at, char closer) const {
-    size_t depth = 1;
-    for (size_t end = at + 1; end < std::min(text.size(), at + substitutionReach); ++end) {
-      if (text[end] == closer && --depth == 0)
-        return end + 1;
-      depth += text[end] == text[at];
-    }
-    return std::nullopt;
+  /// `$` is a letter of Teradata's names, as in `amt$usd`.
+  bool continuesName(size_t at) const {
+    const bool followsVariable = !result.replacements.empty() && result.replacements.back().written.end == at;
+    return at > part.begin && isNameCharacter(text[at - 1]) && !followsVariable;
   }
 
   std::optional<VariableUse> variableAt(size_t at) const {
@@ -101,14 +97,14 @@ private:
       return end ? std::optional(VariableUse{*end}) : std::nullopt;
     };
     if (text[at] == '`' && takesCommands)
-      return command(afterBrackets(at, '`'));
+      return command(afterBrackets(text, at, substitutionReach));
     if (text[at] != '$' || at + 1 == text.size() || rules.expansion == Expansion::None)
       return std::nullopt;
     const char next = text[at + 1];
     if (next == '{')
       return bracedVariableAt(at);
     if (takesCommands && next == '(')
-      return command(afterBrackets(at + 1, ')'));
+      return command(afterBrackets(text, at + 1, substitutionReach));
     if (takesCommands && isDigit(next))
       return VariableUse{at + 2, text.substr(at + 1, 1)};
     if (takesCommands && std::string_view("$?!#*@").find(next) != std::string_view::npos)
@@ -116,11 +112,13 @@ private:
     const std::string_view name = shellNameAt(text, at + 1);
     if (name.empty() || isDigit(next) || rules.expansion == Expansion::Braces)
       return std::nullopt;
+    if (rules.expansion == Expansion::Variables && continuesName(at) && !rules.values.contains(upperCased(name)))
+      return std::nullopt;
     return VariableUse{at + 1 + name.size(), name};
   }
 
   std::optional<VariableUse> bracedVariableAt(size_t at) const {
-    const std::optional<size_t> end = afterBrackets(at + 1, '}');
+    const std::optional<size_t> end = afterBrackets(text, at + 1, substitutionReach);
     if (!end)
       return std::nullopt;
     const std::string_view name = shellNameAt(text, at + 2);
@@ -187,6 +185,8 @@ ExpandedText::ExpandedText(const SourceFile &file, TextSpan part, const Expansio
   Expander(*this, part, rules).expand();
   for (size_t at = 0; (at = expanded.find('\n', at)) != std::string::npos;)
     lineStarts.push_back(++at);
+  if (hadVariables() && !rules.values.empty())
+    passwords = passwordsOfAnyJob(expanded);
 }
 
 TextSpan ExpandedText::spanOf(const SourcePlace &placeInText) const {
@@ -217,6 +217,16 @@ size_t ExpandedText::offsetInFile(size_t offset, bool isEnd) const {
 SourcePlace ExpandedText::placeInFile(const SourcePlace &placeInText) const {
   const TextSpan span = spanOf(placeInText);
   return file.excerpt(offsetInFile(span.begin, false), offsetInFile(span.end, true));
+}
+
+bool ExpandedText::isInRestOfPassword(const SourcePlace &placeInText) const {
+  const size_t at = spanOf(placeInText).begin;
+  const auto value =
+      std::ranges::upper_bound(replacements, at, {}, [](const Replacement &one) { return one.substituted.end; });
+  if (value == replacements.end())
+    return false;
+  const auto password = std::ranges::lower_bound(passwords, value->substituted.begin, {}, &TextSpan::end);
+  return password != passwords.end() && password->end <= at;
 }
 
 std::string_view ExpandedText::statementFrom(const SourcePlace &placeInText) const {

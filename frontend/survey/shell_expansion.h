@@ -15,7 +15,7 @@ namespace mloadc {
 enum class Expansion : uint8_t {
   None,         ///< a here-document whose delimiter is quoted
   Braces,       ///< only `${NAME}`, for a text in which `$NAME` has a meaning of its own
-  Variables,    ///< `$NAME` too
+  Variables,    ///< `$NAME` too; within a name, as in `amt$usd`, only if it has a value
   HereDocument, ///< also commands, and escapes with a backslash
   Word,         ///< the same for an argument of a command, which loses its quotes
 };
@@ -41,6 +41,8 @@ public:
   std::string_view textAt(const SourcePlace &placeInText) const { return spanOf(placeInText).in(expanded); }
   /// The same up to the end of its statement, or of its line if that has a command with a period.
   std::string_view statementFrom(const SourcePlace &placeInText) const;
+  /// Whether it is in a variable's value, after a password that a `;` or a quote in that value has cut short.
+  bool isInRestOfPassword(const SourcePlace &placeInText) const;
 
 private:
   class Expander;
@@ -52,6 +54,7 @@ private:
   std::string expanded;
   std::vector<size_t> lineStarts{0};
   std::vector<Replacement> replacements; ///< `written` counts from the file's start
+  std::vector<TextSpan> passwords;       ///< of the expanded text
   size_t variableCount = 0;
 };
 

@@ -14,6 +14,9 @@ constexpr std::string_view quietPrograms = "[ [[ AWK CASE CAT CD CHMOD CP DIE EC
                                            "LOGGER LS MAIL MAILX MAN MKDIR MV PGREP "
                                            "PKILL PRINT PRINTF RM SED TEE TEST TYPE WHENCE WHEREIS WHICH";
 
+/// It keeps the work linear where a file is copied many times. Any more are checked as going to no known call.
+constexpr size_t mostDocumentsOfFile = 32;
+
 bool isOption(const ShellWord &word) { return word.text.size() > 1 && word.text.front() == '-'; }
 
 std::string lastPartOf(const std::string &path) { return std::filesystem::path(path).filename(); }
@@ -27,7 +30,15 @@ public:
       file.text = {};
     // `: >job` and an edit in place both leave what is known of the file as it is, but in doubt.
     file.text.isAltered |= text.isAltered || text.documents.empty();
-    file.text.documents.insert(file.text.documents.end(), text.documents.begin(), text.documents.end());
+    std::vector<size_t> &documents = file.text.documents;
+    for (const size_t document : text.documents) {
+      if (std::ranges::count(documents, document) > 0)
+        continue;
+      if (documents.size() == mostDocumentsOfFile)
+        file.text.isAltered = true;
+      else
+        documents.push_back(document);
+    }
   }
 
   TextSource read(const ShellWord &name) {

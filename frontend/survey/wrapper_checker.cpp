@@ -1,7 +1,7 @@
 #include "frontend/survey/wrapper_checker.h"
 
-#include "frontend/lower/transporter/secrets.h"
 #include "frontend/survey/script_signs.h"
+#include "frontend/survey/secrecy.h"
 #include "frontend/survey/utility_calls.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
@@ -14,31 +14,14 @@
 namespace mloadc {
 namespace {
 
-/// After `.LOGON $LOGON`, the next line is taken for the password. One of SQL is none.
-bool isStatementAfterOpenLogon(std::string_view text, TextSpan hidden) {
-  const std::string_view line = withoutOuterSpace(hidden.in(text)), word = wordAt(line, 0);
-  if (hidden.begin < 2 || text[hidden.begin - 1] != '\n')
-    return false;
-  const std::string_view logon = TextSpan{text.rfind('\n', hidden.begin - 2) + 1, hidden.begin}.in(text);
-  return logon.find('$') != std::string_view::npos && line.substr(word.size()).starts_with(' ') &&
-         isOneOf(word, "CALL COLLECT DATABASE DEL DELETE DROP INS INSERT MERGE SEL SELECT UPD UPDATE") &&
-         findPasswords(line).empty();
-}
+constexpr std::string_view missingTools[] = {"tlogview", "twbkill", "twbstat"};
 
-/// Those of LOGON commands and of TPT jobs, in order and apart from each other.
-std::vector<TextSpan> passwordsOfWrapper(std::string_view text) {
-  std::vector<TextSpan> spans = findPasswords(text);
-  std::erase_if(spans, [&](TextSpan span) { return isStatementAfterOpenLogon(text, span); });
-  std::set<std::string> variables;
-  std::ranges::copy(job::findSecrets(text, variables), std::back_inserter(spans));
-  std::ranges::sort(spans, {}, &TextSpan::begin);
-  std::vector<TextSpan> apart;
-  for (const TextSpan span : spans)
-    if (!apart.empty() && span.begin <= apart.back().end)
-      apart.back().end = std::max(apart.back().end, span.end);
-    else
-      apart.push_back(span);
-  return apart;
+/// Anywhere, and in any letter case, as in `$BTEQ_BIN`.
+bool namesAnyTool(std::string_view text) {
+  const std::string lower = lowerCased(text);
+  const auto isNamed = [&](std::string_view name) { return !name.empty() && lower.find(name) != std::string::npos; };
+  return isNamed("tdload") || std::ranges::any_of(allUtilities(), isNamed, &UtilityTraits::command) ||
+         std::ranges::any_of(missingTools, isNamed);
 }
 
 std::string withoutCommentLines(std::string_view text) {
@@ -59,10 +42,14 @@ struct SoughtFile {
 class WrapperChecker {
 public:
   WrapperChecker(const SurveyedFile &file, const SourceFile &source, ScriptChecker &checker)
-      : file(file), source(source), text(source.text()), checker(checker), shell(readShellScript(text)),
-        isChecked(shell.documents.size()) {}
+      : file(file), source(source), text(source.text()), checker(checker),
+        shell(readShellScript(text, !file.isProgram(text))), isChecked(shell.documents.size()) {}
 
   FileOutcome check(bool seemsScript) && {
+    if (shell.isTooLong)
+      return seemsScript || (!file.root && !file.isProgram(text)) ? FileOutcome() : tooLongToRead();
+    if (seemsScript && looksLikeScript(textOutside([&](size_t index) { return !shell.documents[index].isUnclosed; })))
+      return {};
     const bool followsFiles = !seemsScript && !isInOtherLanguage();
     for (const UtilityCall &call : findUtilityCalls(shell, !file.isProgram(text)))
       if ((followsFiles || !call.script.documents.empty()) && call.offset < unclosedFrom)
@@ -75,7 +62,8 @@ public:
     else if (file.isProgram(text))
       noteMissingTools();
     outcome.isWrapper = !outcome.scripts.empty() || !outcome.remarks.empty();
-    if (outcome.isWrapper && !outcome.hasUnexaminedJob && mentionsJob(withoutCommentLines(uncheckedText())))
+    if (outcome.isWrapper && !outcome.hasUnexaminedJob &&
+        mentionsJob(withoutCommentLines(textOutside([&](size_t index) { return isChecked[index]; }))))
       outcome.noteJobAmongText(source.name());
 
     std::ranges::stable_sort(outcome.scripts, {}, &CheckedScript::line);
@@ -84,6 +72,15 @@ public:
   }
 
 private:
+  FileOutcome tooLongToRead() const {
+    FileOutcome unread{.isWrapper = true};
+    unread.noteUnexaminedJob({.file = source.name()},
+                             fmt::format("this is not checked: it has more than {} commands, or {} lines or words",
+                                         maxShellCommands, maxShellLinesOrWords),
+                             "if it has jobs, save each by itself, and check that");
+    return unread;
+  }
+
   bool interpreterIs(std::string_view name) const {
     return text.starts_with("#!") && text.substr(0, text.find('\n')).find(name) != std::string_view::npos;
   }
@@ -190,7 +187,8 @@ private:
     std::vector<std::string> known{call.command};
     setting.isWholeJob = !call.script.isAltered;
     for (const ShellWord &argument : call.arguments) {
-      const std::string word = expand(argument)->text();
+      std::string word = expand(argument)->text();
+      std::ranges::replace(word, '`', '\'');
       const bool isOpen = !placeholdersIn(word).empty();
       // The shell splits a value that has no quotes.
       const bool maySplit = argument.text == argument.span.in(text) && word.find(' ') != std::string::npos;
@@ -204,7 +202,8 @@ private:
     if (known.size() == 1)
       return;
     if (const std::optional<std::string> refusal = checker.options.refusalOfArguments(utility, known))
-      findings.push_back({.problem = Problem::BadOption, .message = *refusal, .place = setting.call});
+      findings.push_back(
+          {.problem = Problem::BadOption, .message = withoutArguments(*refusal, call.command), .place = setting.call});
   }
 
   void addJobVariables(const UtilityCall &call, ScriptSetting &setting, std::vector<Diagnostic> &findings) const {
@@ -273,7 +272,7 @@ private:
 
   void noteMissingTools() {
     for (const ShellCommand &command : shell.commands)
-      if (const std::string program = command.program(); isOneOf(program, "TLOGVIEW TWBKILL TWBSTAT"))
+      if (const std::string program = command.program(); std::ranges::count(missingTools, lowerCased(program)) > 0)
         outcome.remarks.push_back(warningAt(placeOfCommand(command.words.front().span.begin, program),
                                             Problem::UnsupportedStatement, fmt::format("mloadc has no `{}`", program),
                                             "a job's log is plain text, and a job is an ordinary process"));
@@ -281,7 +280,7 @@ private:
 
   // Here-documents
 
-  /// A script's own comment may show how to run it, in what looks like a here-document without an end.
+  /// In a file that is no program, what looks like a here-document without an end may be a remark on how to run it.
   bool isWholeText(const HereDocument &document) const {
     return !document.isPartOfFile && (!document.isUnclosed || file.isProgram(text));
   }
@@ -325,7 +324,7 @@ private:
     if (document.body.end == text.size())
       unclosedFrom = document.body.begin;
     CheckedScript checked = checker.check(source.name(), *expand(document), setting);
-    const SourcePlace opener = source.excerpt(document.opener.begin, document.opener.end);
+    const SourcePlace opener = placeOfCommand(document.opener.begin, document.opener.in(text));
     checked.line = opener.line;
     for (Diagnostic &finding : checked.findings)
       if (finding.place.file == source.name() && finding.place.line == 0)
@@ -340,11 +339,12 @@ private:
     return checked;
   }
 
-  std::string uncheckedText() const {
+  /// Without the here-documents whose indexes `isLeftOut` takes.
+  template <typename Test> std::string textOutside(const Test &isLeftOut) const {
     std::string rest;
     size_t at = 0;
     for (size_t index = 0; index < shell.documents.size(); ++index)
-      if (const TextSpan body = shell.documents[index].body; isChecked[index] && body.begin >= at)
+      if (const TextSpan body = shell.documents[index].body; isLeftOut(index) && body.begin >= at)
         rest += TextSpan{std::exchange(at, body.end), body.begin}.in(text);
     return rest += text.substr(at);
   }
@@ -366,8 +366,8 @@ FileOutcome checkWrapper(const SurveyedFile &file, const ScriptFile &content, Sc
   SourceFile source(content.name, content.bytes);
   const std::string &text = source.text();
   if (text.find("<<") != std::string::npos)
-    source.hideOnly(passwordsOfWrapper(text));
-  else if (seemsScript || (!file.isProgram(text) && utilityCommandsIn(text).empty()))
+    source.hideOnly(passwordsOfAnyJob(text));
+  else if (seemsScript || (file.isProgram(text) ? !namesAnyTool(text) : utilityCommandsIn(text).empty()))
     return {};
   return WrapperChecker(file, source, checker).check(seemsScript);
 }

@@ -6,7 +6,8 @@
 
 namespace mloadc {
 
-/// `isWrapper` tells whether it is one. A file that `seemsScript` is one only if it has a job in a here-document.
+/// `isWrapper` tells whether it is one. A file that `seemsScript` is one only if it has a job in a here-document, and
+/// is no script without it.
 FileOutcome checkWrapper(const SurveyedFile &file, const ScriptFile &content, ScriptChecker &checker, bool seemsScript);
 
 } // namespace mloadc
