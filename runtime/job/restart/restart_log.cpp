@@ -260,8 +260,8 @@ StepRecord RestartLog::skipFinished(std::span<const StepRecord> fromIt) {
   if (!overrideLog && !diedRewriting)
     throw JobError(fmt::format(
         "{0} has changed since {1} loaded it, and the job in the log table {2} is unfinished: a restart skips that "
-        "task, so the records that the file has now would not be loaded. To finish that job, put the old file back or "
-        "move this one away, and submit it again; then submit it once more with this file. If the file was only "
+        "task, so the records that the file has now would not be loaded; to finish that job, put the old file back or "
+        "move this one away, and submit it again. Then submit it once more with this file. If the file was only "
         "mended for a later task, submit it with --override",
         *replaced, describeRecord(record), table.text()));
   warn(WarningKind::InputChanged,

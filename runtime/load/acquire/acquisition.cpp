@@ -218,7 +218,7 @@ void Acquisition::admitRuns(Worker &worker, std::span<const BadRecord> badRecord
   }
   if (limitRecord)
     throw ErrorLimitReached(withLikelyCause(fmt::format(
-        "{0} at record {1} of {2}, with {3} rejected. No target has changed. See why with `mloadc errors {4}`; then "
+        "{0} at record {1} of {2}, with {3} rejected. No target has changed; see why with `mloadc errors {4}`. Then "
         "mend the input beyond the last checkpoint or raise {5}, and submit the job again",
         import.input.connector ? "ErrorLimit is passed" : "ERRLIMIT is reached", *limitRecord, statistics().file,
         setup.state.rejectedRecords, setup.targets[converter.rejects.front().target].plan.name.text(),
