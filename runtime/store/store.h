@@ -247,8 +247,17 @@ struct AmpStatus {
   std::vector<unsigned> down;
 };
 
+/// One that another tool made, and that mloadc cannot take.
+struct RefusedTable {
+  TableName name;
+  std::string reason;
+};
+
 class Store : public Catalog, public NoteReader {
 public:
+  /// Those that `allTables` leaves out.
+  virtual std::vector<RefusedTable> refusedTables() { return {}; }
+
   virtual std::unique_ptr<Transaction> begin() = 0;
 
   /// One at a time.

@@ -52,6 +52,14 @@ class Diff(ServerTest):
         self.assertIn("letter cases", self.diff('shop."Item"', "--with-store", "folder", code=8))
         self.diff("item", "--store", "folder", "--with-store", self.cluster.url, code=8)
 
+    def test_a_refused_table_keeps_two_stores_from_being_the_same(self):
+        self.cluster.sql("CREATE SCHEMA shop; CREATE TABLE shop.item (id int);"
+                         'CREATE TABLE shop.pair (a int, "A" int)')
+        self.call("mloadc", "query", "--store", "folder", "CREATE TABLE shop.item (id INTEGER)")
+        said = self.diff("--store", "folder", "--with-store", self.cluster.url, code=8)
+        self.assertIn("shop.pair: not compared: shop.pair has two columns", said)
+        self.assertIn("1 of 2 table(s) are the same", said)
+
     def test_another_tool_s_table_compares_by_value(self):
         self.cluster.sql("CREATE SCHEMA shop; CREATE TABLE shop.item (id int PRIMARY KEY, amount numeric, ratio real, "
                          "zero float8, sold boolean, note text);"

@@ -57,6 +57,12 @@ StoreDiff compareStores(Store &store, Store &other, const StoreReading &reading,
   const std::map<std::string, Table> right = userTablesOf(other, ambiguous);
   std::vector<Table> tables;
   std::map<std::string, TableName> names;
+  std::map<std::string, std::string> refusals;
+  for (Store *side : {&store, &other})
+    for (const auto &[name, reason] : side->refusedTables()) {
+      names.emplace(name.key(), name);
+      refusals.emplace(name.key(), reason);
+    }
   for (const auto *side : {&left, &right})
     for (const auto &[key, table] : *side) {
       tables.push_back(table);
@@ -76,6 +82,8 @@ StoreDiff compareStores(Store &store, Store &other, const StoreReading &reading,
   const auto compare = [&](const std::string &key, const TableName &name) {
     if (ambiguous.contains(key))
       return failed(name, ambiguousName, UserError);
+    if (refusals.contains(key))
+      return failed(name, refusals.at(key), UserError);
     if (!left.contains(key) || !right.contains(key))
       return TableDiff{.table = name.text(), .state = left.contains(key) ? OnlyLeft : OnlyRight};
     try {

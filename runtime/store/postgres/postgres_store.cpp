@@ -75,7 +75,7 @@ public:
   std::optional<Table> findTable(const TableName &name) override {
     return definitionOf(findRelation(source, work().coordinator(), name));
   }
-  std::vector<Table> allTables() override { return allDefinitions(source, work().coordinator()); }
+  std::vector<Table> allTables() override { return allDefinitions(source, work().coordinator()).tables; }
   std::optional<std::string> note(const TableName &table, std::string_view key) override {
     return readNote(work().coordinator(), table, key);
   }
@@ -224,7 +224,8 @@ public:
   std::optional<Table> findTable(const TableName &name) override {
     return definitionOf(findRelation(source(), *connect(), name));
   }
-  std::vector<Table> allTables() override { return allDefinitions(source(), *connect()); }
+  std::vector<Table> allTables() override { return allDefinitions(source(), *connect()).tables; }
+  std::vector<RefusedTable> refusedTables() override { return allDefinitions(source(), *connect()).refused; }
   std::optional<std::string> note(const TableName &table, std::string_view key) override {
     return ownSchema ? readNote(*connect(), table, key) : std::nullopt;
   }

@@ -283,21 +283,22 @@ Relation existingRelation(const RelationSource &source, Connection &connection, 
   throw DatabaseError(ErrorCode::NoSuchObject, fmt::format("Object '{}' does not exist.", name.text()));
 }
 
-std::vector<Table> allDefinitions(const RelationSource &source, Connection &connection) {
+Definitions allDefinitions(const RelationSource &source, Connection &connection) {
   const Result names = connection.query(fmt::format(
       "SELECT n.nspname::text, c.relname::text {} AND NOT c.relispartition AND n.nspname NOT LIKE 'pg\\_%' "
       "AND n.nspname NOT IN ('information_schema', 'mloadc') {}",
       visibleTables, source.ownSchema ? "UNION SELECT database, name FROM mloadc.objects WHERE relation IS NULL" : ""));
-  std::vector<Table> tables;
+  Definitions definitions;
   for (size_t row = 0; row < names.rows(); ++row) {
+    const TableName name{names.text(row, 0), names.text(row, 1)};
     try {
-      if (auto relation = readRelationNamed(source, connection, {names.text(row, 0), names.text(row, 1)}, false))
-        tables.push_back(std::move(relation->table));
-    } catch (const UnsupportedTable &) {
-      continue;
+      if (auto relation = readRelationNamed(source, connection, name, false))
+        definitions.tables.push_back(std::move(relation->table));
+    } catch (const UnsupportedTable &refusal) {
+      definitions.refused.push_back({name, refusal.what()});
     }
   }
-  return tables;
+  return definitions;
 }
 
 } // namespace mloadc::postgres

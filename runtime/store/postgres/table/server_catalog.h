@@ -4,6 +4,7 @@
 
 #include "runtime/catalog/native_table.h"
 #include "runtime/store/postgres/table/relation.h"
+#include "runtime/store/store.h"
 
 namespace mloadc::postgres {
 
@@ -17,8 +18,13 @@ struct RelationSource {
 /// Throws for a table that mloadc cannot take.
 std::optional<Relation> findRelation(const RelationSource &source, Connection &connection, const TableName &name);
 Relation existingRelation(const RelationSource &source, Connection &connection, const TableName &name);
-/// Without those that `findRelation` refuses. It asks no shard, so another tool's sharded table shows no key.
-std::vector<Table> allDefinitions(const RelationSource &source, Connection &connection);
+
+struct Definitions {
+  std::vector<Table> tables;
+  std::vector<RefusedTable> refused; ///< by `findRelation`
+};
+/// It asks no shard, so another tool's sharded table shows no key.
+Definitions allDefinitions(const RelationSource &source, Connection &connection);
 
 /// A table's oid does not survive pg_dump, so this note keeps the one that it first had, as `Table::id`.
 inline constexpr std::string_view firstOidNote = "postgres-first-oid";
