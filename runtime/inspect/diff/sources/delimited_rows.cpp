@@ -25,6 +25,10 @@ std::string adviceOnValue(std::string_view text, const Type &type, Reading readi
     return "--century-break 50 reads the years below 50 as 20xx, and the others as 19xx";
   if (text == "?" || text == "\\N" || sameName(text, "NULL") || sameName(text, "NA"))
     return fmt::format("if that stands for NULL, add --null '{}'", text);
+  if (text.size() > 1 && text.find_first_not_of('-') == std::string_view::npos)
+    return "if that is the line below BTEQ's titles, remove it, or export under `.SET TITLEDASHES OFF`";
+  if (hasDate(type) && text.size() == 8 && text[2] == '/' && text[5] == '/')
+    return "give the order of its parts, as with --date-format YY/MM/DD, which is Teradata's, and a --century-break";
   if (hasDate(type))
     return "give the form of its dates, as with --date-format DD/MM/YYYY, and write times as 23:59:59";
   if (!type.isNumeric() && !type.isServerNumber())
@@ -99,6 +103,10 @@ private:
         return;
       file->take(*frame);
     }
+    if (file->nextNumber() <= options.skippedRecords)
+      throw JobError(fmt::format("--skip {} passes the end of {}, which has {} record(s)", options.skippedRecords,
+                                 file->name(), file->nextNumber() - 1),
+                     UserError);
   }
 
   /// Nothing for a record that this delimiter cannot split.
@@ -215,8 +223,12 @@ private:
         whole.size() > options.nullMarker.size() && whole.front() != ' ' && whole.back() != ' ')
       return false;
     // Text may be empty, or may look like the marker, and is then in quotes.
-    if (type.isCharacter() && (!type.isServerType() || type.repertoire == Repertoire::Unicode))
-      return (!field.quoted || options.nullMayBeQuoted) && field.text == options.nullMarker;
+    if (type.isCharacter() && (!type.isServerType() || type.repertoire == Repertoire::Unicode)) {
+      // BTEQ pads the marker as it does a value.
+      const bool mayBePadded = type.kind == TypeKind::Char && !options.nullMarker.empty();
+      return (!field.quoted || options.nullMayBeQuoted) &&
+             (mayBePadded ? withoutTrailing(field.text) : field.text) == options.nullMarker;
+    }
     const std::string_view trimmed = withoutOuterBlanks(field.text);
     if (type.isBytes() && field.quoted && !options.nullMayBeQuoted)
       return false;

@@ -104,8 +104,10 @@ ValueReader::ValueReader(const Type &type, const Spelling &spelling) : type(type
     moments.emplace(type, rules);
     if (type.kind == TypeKind::Date && spelling.dateFormat.empty())
       shortcut = Shortcut::Date;
-    if (!spelling.dateFormat.empty())
+    if (!spelling.dateFormat.empty()) {
       givenDateFormat = DateFormat::of({.kind = TypeKind::Date, .format = spelling.dateFormat}, rules);
+      givenDateFormat->allowShortNumbers();
+    }
     if (!type.format.empty() && (spelling.dateFormat.empty() || !hasDate(type)))
       columnFormat = DateFormat::of(type, rules);
   } else if (type.kind == TypeKind::Period) {
