@@ -28,6 +28,12 @@ constexpr std::array usualDelimiters{","sv, "|"sv, ";"sv, "\t"sv, "\x01"sv, "~"s
 
 bool isWide(const InputShape &shape) { return shape.text.unit() == 2; }
 
+/// As the script's language would choose the format.
+std::string formatPhrase(const InputShape &shape, RecordFormat format) {
+  return shape.spec.connector ? fmt::format("Format = '{}'", traitsOf(format).connectorName)
+                              : fmt::format("FORMAT {}", traitsOf(format).name);
+}
+
 /// Whether nine in ten of the bytes pass the test.
 template <typename Test> bool mostly(std::string_view bytes, Test test) {
   const size_t passing = std::ranges::count_if(bytes, [&](char byte) { return test(static_cast<uint8_t>(byte)); });
@@ -165,9 +171,10 @@ std::string byLinePitch(const InputShape &shape, std::string_view head) {
   for (size_t end = pitch; end <= head.size(); end += pitch)
     if (head[end - 1] != '\n')
       return "";
-  return fmt::format("its lines have {} bytes with their line end ({}), but the layout takes {}; make a FILLER of "
-                     "the line end, or leave it out and use FORMAT TEXT",
-                     pitch, pitch > 1 && head[pitch - 2] == '\r' ? "CR LF" : "LF", width);
+  return fmt::format("its lines have {} bytes with their line end ({}), but the layout takes {}; make a {} of "
+                     "the line end, or leave it out and use {}",
+                     pitch, pitch > 1 && head[pitch - 2] == '\r' ? "CR LF" : "LF", width,
+                     shape.spec.connector ? "column" : "FILLER", formatPhrase(shape, RecordFormat::Text));
 }
 
 std::string byFormat(const InputShape &shape, std::string_view head) {
@@ -176,20 +183,22 @@ std::string byFormat(const InputShape &shape, std::string_view head) {
   if (kind != Framing::Kind::Lines && kind != Framing::Kind::Fixed && looksLikeAscii(head)) {
     const Lines lines = firstRecords({.lineEnd = "\n", .carriageReturn = "\r"}, head, 1);
     const std::string delimiter = fittingDelimiter(shape, lines);
-    return fmt::format("it looks like text, but {}; use {}",
-                       shape.spec.formatGiven ? "the format is a binary one"
-                                              : "the default format, FASTLOAD, is binary",
-                       delimiter.empty() ? "FORMAT TEXT or VARTEXT" : "FORMAT VARTEXT with " + delimiter);
+    return fmt::format(
+        "it looks like text, but {}; use {}",
+        shape.spec.formatGiven ? "the format is a binary one" : "the default format, FASTLOAD, is binary",
+        delimiter.empty()
+            ? formatPhrase(shape, RecordFormat::Text) + (shape.spec.connector ? " or 'Delimited'" : " or VARTEXT")
+            : formatPhrase(shape, RecordFormat::VarText) + " with " + delimiter);
   }
   if (startsWithRecords(shape.framing, head, whole) == true && (kind == Framing::Kind::Marked || looksLikeAscii(head)))
     return "";
   const bool bigEndian = shape.rules.charset.mainframe();
   if (kind != Framing::Kind::Marked &&
       startsWithRecords({.kind = Framing::Kind::Marked, .bigEndian = bigEndian}, head, whole) == true)
-    return "its records have a length and an end marker; use FORMAT FASTLOAD";
+    return "its records have a length and an end marker; use " + formatPhrase(shape, RecordFormat::FastLoad);
   if (kind != Framing::Kind::Counted &&
       startsWithRecords({.kind = Framing::Kind::Counted, .bigEndian = bigEndian}, head, whole) == true)
-    return "its records have a length and no end marker; use FORMAT BINARY";
+    return "its records have a length and no end marker; use " + formatPhrase(shape, RecordFormat::Binary);
   return "";
 }
 
@@ -253,18 +262,20 @@ std::string byItems(const InputShape &shape, const Lines &lines) {
 
 std::string byLineLengths(const InputShape &shape, const Lines &lines) {
   const std::optional<size_t> width = shape.framing.fields.fixedLength();
+  const std::string text = formatPhrase(shape, RecordFormat::Text),
+                    delimited = formatPhrase(shape, RecordFormat::VarText);
   const auto isLongEnough = [&](const std::string &line) { return width && line.size() >= *width; };
   if (mostLines(lines, isLongEnough))
     return byOpeningLines(shape, lines, isLongEnough);
   if (const std::string delimiter = fittingDelimiter(shape, lines); !delimiter.empty())
-    return fmt::format("its lines seem to be delimited by {}; use FORMAT VARTEXT", delimiter);
+    return fmt::format("its lines seem to be delimited by {}; use {}", delimiter, delimited);
   if (!width)
-    return "under FORMAT TEXT a VARCHAR field starts with a binary length; use CHAR fields, or FORMAT VARTEXT";
+    return fmt::format("under {} a VARCHAR field starts with a binary length; use CHAR fields, or {}", text, delimited);
   for (const size_t missing : {shape.text.unit(), 2 * shape.text.unit()})
     if (mostLines(lines, [&](const std::string &line) { return line.size() + missing == *width; }))
-      return fmt::format("its lines have {} bytes and the layout takes {}; FORMAT TEXT takes the line end off, so "
+      return fmt::format("its lines have {} bytes and the layout takes {}; {} takes the line end off, so "
                          "it needs no field",
-                         *width - missing, *width);
+                         *width - missing, *width, text);
   return mostLines(lines, [&](const std::string &line) { return !isLongEnough(line); })
              ? fmt::format("its lines are shorter than the layout's {} bytes, as if their last blanks were cut", *width)
              : "";

@@ -193,7 +193,14 @@ void RecordChunk::add(const Frame &frame) {
     addWhole(frame.record);
 }
 
+void RecordChunk::addBad(std::string_view record, std::string reason) {
+  found.badRecords.push_back({.place = builder.place++, .reason = std::move(reason), .bytes = std::string(record)});
+  ++found.considered;
+}
+
 void RecordChunk::addWhole(std::string_view record) {
+  if (std::string problem = shape->checksLengths ? shape->lengthProblem(record) : ""; !problem.empty())
+    return addBad(record, std::move(problem));
   const size_t start = record.data() - builder.text;
   watch->examineLine(record, builder.place);
   shape->text.swapIfNeeded(builder.text + start, record.size());
@@ -203,11 +210,8 @@ void RecordChunk::addWhole(std::string_view record) {
 }
 
 void RecordChunk::addItems(std::string_view record) {
-  if (!shape->items->split(record, split)) {
-    found.badRecords.push_back({.place = builder.place++, .reason = split.problem, .bytes = std::string(record)});
-    ++found.considered;
-    return;
-  }
+  if (!shape->items->split(record, split))
+    return addBad(record, split.problem);
   mendedItems += split.added;
   if (split.cut)
     found.warnings.add(WarningKind::CutText, builder.place);

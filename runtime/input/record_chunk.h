@@ -56,6 +56,7 @@ private:
   bool addFramedRecord();
   void addAssembledRecords();
   void add(const Frame &frame);
+  void addBad(std::string_view record, std::string reason);
   void addWhole(std::string_view record);
   void addItems(std::string_view record);
   void finishBatch();

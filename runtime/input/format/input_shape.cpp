@@ -1,5 +1,7 @@
 #include "runtime/input/format/input_shape.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 namespace mloadc {
@@ -34,7 +36,8 @@ InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing ch
       skipsEmptyLines(!rules.strict && isLineFormat(spec.format) &&
                       (!isDelimited(spec.format) || spec.fields.size() > 1)),
       watchesHighBytes(!rules.charset.named && rules.charset.family == ClientCharset::Family::Latin &&
-                       isPureText(spec)) {
+                       isPureText(spec)),
+      checksLengths(spec.connector && framing.kind != Framing::Kind::Fixed && framing.kind != Framing::Kind::ByFields) {
   if (isFixedWidthText(spec.format) && !spec.continueIf)
     shortestText = framing.fields.fixedLength().value_or(1);
   if (!isDelimited(spec.format))
@@ -46,6 +49,17 @@ InputShape::InputShape(const InputSpec &spec, const DataRules &rules, Framing ch
 
 bool InputShape::isBlankText(std::string_view record) const {
   return text.readable(record).find_first_not_of(" \t") == std::string::npos;
+}
+
+std::string InputShape::lengthProblem(std::string_view record) const try {
+  const std::optional<size_t> length = framing.fields.walk(record);
+  if (length && (*length == record.size() || (isLineFormat(spec.format) && isBlankText(record.substr(*length)))))
+    return "";
+  const std::optional<size_t> wanted = length ? length : framing.fields.fixedLength();
+  return fmt::format("it has {} bytes, but its columns take {}", record.size(),
+                     wanted ? std::to_string(*wanted) : "more");
+} catch (const BrokenRecord &broken) {
+  return broken.what();
 }
 
 void InputShape::appendHostItem(std::string_view item, ByteBuffer &hostData) const {

@@ -22,6 +22,8 @@ struct InputShape {
     return items ? items->isBlank(record) : record.size() < shortestText && isBlankText(record);
   }
   bool isBlankText(std::string_view record) const;
+  /// Why a record that is not delimited does not hold just its fields; empty if it does. Text may end in blanks.
+  std::string lengthProblem(std::string_view record) const;
 
   /// See Chunk::appendHostData. Nothing for a bad record.
   std::optional<std::string> hostDataOf(std::string_view record) const;
@@ -39,6 +41,8 @@ struct InputShape {
   std::string firstLine;             ///< under FORMAT TEXT, as a model of the others; the reader sets it
   bool skipsEmptyLines;
   bool watchesHighBytes;
+  /// The DataConnector refuses a record of the wrong length, which the older utilities send on to the database.
+  bool checksLengths;
 };
 
 } // namespace mloadc

@@ -91,7 +91,7 @@ std::string_view ItemSplitter::cutToFit(std::string_view item, const FieldSpec &
 
 std::string ItemSplitter::describe(Fault fault, const FieldSpec &field) const {
   if (fault == Fault::NotQuoted)
-    return "is not in quotes, as QUOTE YES requires";
+    return fmt::format("is not in quotes, as {} requires", spec.connector ? "QuotedData = 'Yes'" : "QUOTE YES");
   if (fault == Fault::TextAfterQuote)
     return "goes on after its closing quote";
   return fmt::format("has no closing quote on its line (a value of several lines must close within its field's {} "
