@@ -17,10 +17,11 @@ description: DESCRIPTION jobText;
 
 schemaDefinition
   : DEFINE SCHEMA title = jobLabel (description | ADJUST UNICODE)*
-    ('(' schemaColumn (','? schemaColumn)* ','? ')'
+    (schemaColumns
      | DELIMITED? (FROM? (TABLE | SELECT) DELIMITED?)? jobText
-     | FROM SELECT DELIMITED? OF OPERATOR producer = jobLabel)
+     | FROM SELECT DELIMITED? OF OPERATOR producer = jobLabel ('(' ')')?)
   ;
+schemaColumns: '(' schemaColumn (','? schemaColumn)* ','? ')';
 schemaColumn: word (schemaType | '(' schemaType ')') (typeAttribute | NOT NULL_)*;
 schemaType
   : typeName
@@ -32,7 +33,7 @@ schemaType
 
 operatorDefinition
   : DEFINE OPERATOR jobLabel ('(' ')')? description? TYPE kind = word role = (PRODUCER | CONSUMER | STANDALONE | COMMAND)?
-    (INPUT? SCHEMA (schema = jobLabel | '*'))? attributeList?
+    ((INPUT | OUTPUT)? SCHEMA (schema = jobLabel | '*' | schemaColumns))? attributeList?
   ;
 attributeList: (ATTRIBUTES | ATTR) '(' (attribute | ',')* ')';
 attribute: ((VARCHAR | INTEGER | INT) typeSize? | '(' (VARCHAR | INTEGER) ')')? ARRAY? word ('=' jobValue)?;
@@ -43,7 +44,7 @@ applyClause: APPLY groupOption* dmlChoice? TO OPERATOR '(' operatorUse ')';
 dmlChoice: dmlGroup (','? dmlGroup)* | CASE (WHEN expression THEN dmlChoice)+ (ELSE dmlChoice)? END;
 dmlGroup: ('(' groupStatement (','? groupStatement)* ','? ')' | groupStatement) groupOption*;
 groupStatement: GeneratedInsert jobText? | jobText;
-groupOption: dmlOption | INSERT FOR MISSING UPDATE ROWS | SERIALIZE ON? '(' word (',' word)* ')';
+groupOption: dmlOption | INSERT FOR (MISSING UPDATE?)? ROWS | SERIALIZE (ON? '(' word (',' word)* ')' | OFF);
 
 jobSelect: SELECT ('*' | selectedColumn (',' selectedColumn)*) FROM OPERATOR '(' operatorUse ')' where?;
 selectedColumn: expression (AS word)?;

@@ -207,6 +207,10 @@ void declareTdload(Command &program) {
   program.version("-V,--version", fmt::format("mloadc {}, as Parallel Transporter", productVersion()));
   for (const VariableFlag &flag : variableFlags)
     program.option("-" + flag.letter, flag.valueName, flag.help, [&settings, &flag](const std::string &value) {
+      // An empty variable of the shell, without quotes, would make the password the job's name.
+      if (flag.letter != "p" && value.size() == 2 && value[0] == '-' &&
+          std::isalpha(static_cast<unsigned char>(value[1])))
+        throw JobError(fmt::format("-{} has no value before the next option", flag.letter), UserError);
       for (const std::string &name : flag.variables)
         settings.job.variables[name] = value;
       if (flag.letter == "p")

@@ -31,7 +31,7 @@ MLOADC_MEMBERS(Logon, system, user, (password, Never), passwordVariable, tenacit
 MLOADC_MEMBERS(BeginJob, steps, home, checkpointDatabase, fixedVariables, secretVariables)
 MLOADC_MEMBERS(BeginStep, name, errorFiles)
 MLOADC_MEMBERS(Connect, logon, changesTables)
-MLOADC_MEMBERS(Producer, name, isQuery, input, rules, isRaw)
+MLOADC_MEMBERS(Producer, name, isQuery, input, rules, isRaw, hasNextQuery)
 MLOADC_MEMBERS(Apply, consumer, kind, ignoredErrors, producers, number, count)
 MLOADC_MEMBERS(Write, form, rules, instances, appends)
 

@@ -58,7 +58,8 @@ struct Producer {
   bool isQuery = false; ///< then the SELECT of its Connect makes its records
   InputSpec input;
   DataRules rules;
-  bool isRaw = false; ///< for a writer: the query's rows go to it as they are, and never become records
+  bool isRaw = false;        ///< for a writer: the query's rows go to it as they are, and never become records
+  bool hasNextQuery = false; ///< the next producer is a further SELECT of the same SelectStmt
 };
 
 struct Apply {

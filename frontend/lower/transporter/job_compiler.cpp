@@ -183,7 +183,7 @@ void JobCompiler::enterSession(const Operator &use) {
 
 JobCompiler::Steps JobCompiler::compileQuery(const SelectOutline &select) {
   const Operator &producer = select.producer;
-  const ast::Statement &statement = producer.query.value().tree;
+  const ast::Statement &statement = select.query.value().tree;
   enterSession(producer);
   queries.erase(&select);
   if (onStatement)
@@ -274,11 +274,13 @@ std::optional<Rows> JobCompiler::rowsOf(const StepOutline &step, size_t index, c
     SemaContext own = context;
     // A load reads the records by its own rules.
     own.rules.ansiDate = apply.consumer.isLoad() ? context.rules.ansiDate : query->second.ansiDate;
-    rows = rowsOfQuery(producer, query->second.columns, query->second.schema, own);
-    if (rows)
+    rows = rowsOfQuery(select, query->second.columns, query->second.schema, own);
+    if (rows) {
       rows->producer.input.file = step.selects.size() == 1
                                       ? fmt::format("the rows of {}", producer.name.text)
                                       : fmt::format("the rows of {} (SELECT {})", producer.name.text, index + 1);
+      rows->producer.hasNextQuery = index + 1 < step.selects.size() && step.selects[index + 1].syntax == select.syntax;
+    }
   } else if (const auto columns = producer.isQuery() ? std::nullopt : columnsOfReader(step, producer, apply)) {
     rows = rowsOfFile(producer, *columns, context);
   }

@@ -57,7 +57,17 @@ std::optional<ast::Insert> generatedInsert(ast::Insert insert, const Rows &rows,
   return insert;
 }
 
-DeclaredLabel labelOf(const GroupOutline &group, const std::vector<Rows> &producers, const SemaContext &context) {
+void addUpdate(DeclaredLabel &label, ast::Update update, bool mayHaveElseInsert) {
+  std::optional<ast::Insert> insert = mayHaveElseInsert ? std::exchange(update.elseInsert, std::nullopt) : std::nullopt;
+  label.statements.emplace_back(std::move(update));
+  if (!insert)
+    return;
+  label.statements.emplace_back(std::move(*insert));
+  label.syntax.upsert = true;
+}
+
+DeclaredLabel labelOf(const GroupOutline &group, OperatorKind kind, const std::vector<Rows> &producers,
+                      const SemaContext &context) {
   DeclaredLabel label{group.syntax->options};
   for (const Sql &sql : group.statements) {
     const ast::StatementBody &body = sql.tree.body;
@@ -67,7 +77,7 @@ DeclaredLabel labelOf(const GroupOutline &group, const std::vector<Rows> &produc
                                             producers.front().selection.size()));
       label.incomplete = true;
     } else if (const auto *update = std::get_if<ast::Update>(&body))
-      label.statements.emplace_back(*update);
+      addUpdate(label, *update, kind == OperatorKind::Stream && group.statements.size() == 1);
     else if (const auto *erase = std::get_if<ast::Delete>(&body))
       label.statements.emplace_back(*erase);
     else if (!isGeneratedInsert(sql.tree))
@@ -108,7 +118,7 @@ LoweredAction lowerLoad(const ApplyOutline &apply, const std::vector<Rows> &prod
   for (const GroupOutline &group : apply.groups) {
     hasMarkers |= std::ranges::any_of(group.statements, [](const Sql &sql) { return sql.markers != 0; });
     applies.push_back({load.labels.size(), group.syntax->condition});
-    load.incomplete |= load.labels.emplace_back(labelOf(group, producers, context)).incomplete;
+    load.incomplete |= load.labels.emplace_back(labelOf(group, consumer.kind, producers, context)).incomplete;
   }
   for (const Rows &rows : producers)
     load.imports.push_back({rows.producer.input, layoutOf(rows, hasMarkers, context), applies, apply.syntax->range});

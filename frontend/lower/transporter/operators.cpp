@@ -50,7 +50,7 @@ void reportUnknownKind(const ast::Name &kind, std::vector<std::string> known, st
     diagnostics.variableNeeded(kind.range, variables.front().variable, "an operator's name");
   else if (isOneOf(word, lacking))
     diagnostics.error(Problem::UnsupportedStatement, kind.range, fmt::format("mloadc has no {} operator", kind.text))
-        .hint("have a program write the records to a file or a named pipe, and read that with the DataConnector");
+        .hint("have a program move the records through a file or a named pipe, and use the DataConnector for that");
   else
     diagnostics.error(Problem::UnknownOperator, kind.range, fmt::format("no {} named `{}`", what, kind.text))
         .suggest(kind.text, known);
@@ -100,13 +100,13 @@ void readErrorList(Operator &use, const Attributes &attributes) {
 void readQuery(Operator &use, const Attributes &attributes, const JobEnvironment &environment) {
   const std::optional<ast::job::Text> text = attributes.text("SelectStmt");
   std::optional<std::vector<Sql>> statements = text ? parseSql(*text, environment) : std::nullopt;
+  const auto isSelect = [](const Sql &sql) { return std::holds_alternative<ast::Query>(sql.tree.body); };
   if (!text)
     attributes.reportMissing("SelectStmt");
-  else if (statements &&
-           (statements->size() != 1 || !std::holds_alternative<ast::Query>(statements->front().tree.body)))
-    attributes.refuse(*text, "SelectStmt must be one SELECT; several can be joined with UNION ALL");
+  else if (statements && (statements->empty() || !std::ranges::all_of(*statements, isSelect)))
+    attributes.refuse(*text, "SelectStmt must be one or more SELECTs");
   else if (statements)
-    use.query = std::move(statements->front());
+    use.queries = std::move(*statements);
 }
 
 void readLoad(Operator &use, const Attributes &attributes, const JobEnvironment &environment) {

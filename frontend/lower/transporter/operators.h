@@ -36,7 +36,7 @@ struct Operator {
   bool ansiDate = false;
   bool unicodePassThrough = false;
   std::vector<uint16_t> ignoredErrors = {};
-  std::optional<Sql> query = {};
+  std::vector<Sql> queries = {};
 
   // Of a load. The lists are by target, and may be shorter or have gaps.
   TaskKind taskKind = TaskKind::Import;

@@ -35,10 +35,15 @@ public:
           error(producer->name.range, fmt::format("`{}` gives no rows, so no SELECT can read it", producer->name.text));
         producers += fmt::format(" SELECT {} FROM {}", select.spelling, producer->identity);
         producersOfAnyFile += fmt::format(" SELECT {} FROM {}", select.spelling, producer->identityForAnyFile);
-        result.selects.push_back({&select, std::move(*producer)});
+        // Each SELECT of a SelectStmt is read in turn, like a producer of its own.
+        std::vector<Sql> queries = std::exchange(producer->queries, {});
+        if (queries.empty())
+          result.selects.push_back({&select, *producer});
+        for (Sql &query : std::span(queries).first(std::min(queries.size(), maxProducers + 1)))
+          result.selects.push_back({&select, *producer, std::move(query)});
       }
-    if (step.selects.size() > maxProducers)
-      diagnostics.error(Problem::PastLimit, step.selects[maxProducers].range,
+    if (result.selects.size() > maxProducers)
+      diagnostics.error(Problem::PastLimit, result.selects[maxProducers].syntax->range,
                         fmt::format("a step is past the limit of {} producers", maxProducers));
     result.identityAcrossRuns = result.identity = "STEP " + step.name.text;
     for (const ast::job::Apply &apply : step.applies)
@@ -102,6 +107,12 @@ private:
         std::ranges::move(*statements, std::back_inserter(result.statements));
       }
     }
+    // Left to its own step, this would end the job after the earlier ones had changed tables.
+    for (const Sql &sql : result.statements)
+      if (const auto *unsupported = std::get_if<ast::UnsupportedSql>(&sql.tree.body))
+        diagnostics.error(Problem::UnsupportedStatement,
+                          sql.tree.range.hasPlace() ? sql.tree.range : group.options.range,
+                          fmt::format("mloadc does not support {}", unsupported->what));
     return result;
   }
 

@@ -25,6 +25,7 @@ struct ApplyOutline {
 struct SelectOutline {
   const ast::job::Select *syntax;
   Operator producer;
+  std::optional<Sql> query = {}; ///< one of those of its SelectStmt
 };
 
 struct StepOutline {

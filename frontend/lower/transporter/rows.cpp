@@ -3,6 +3,7 @@
 #include "frontend/sema/query/statements.h"
 #include "frontend/sema/types.h"
 #include "runtime/values/field_encoding.h"
+#include "runtime/values/formatting/date_format.h"
 #include "runtime/values/server_types.h"
 
 #include <fmt/core.h>
@@ -37,11 +38,30 @@ Expression castOf(Expression value, std::optional<ast::TypeName> type, std::stri
 
 /// A VARDATE is text in one format, which becomes text in the other.
 Expression reformatted(Expression text, const SchemaColumn &column) {
-  const std::string format = upperCased(column.formatIn);
-  const bool hasTime = format.find("HH") != std::string::npos, hasDate = format.find("YY") != std::string::npos;
-  const ast::TypeName moment{.kind = !hasTime ? TypeKind::Date : hasDate ? TypeKind::Timestamp : TypeKind::Time};
-  return castOf(castOf(castOf(std::move(text), moment, column.formatIn), std::nullopt, column.formatOut),
-                ast::TypeName{.kind = TypeKind::VarChar, .size = 64});
+  const SourceRange range = text.range;
+  const auto literal = [&](const std::string &format) {
+    return Expression{.kind = ExpressionKind::String, .range = range, .text = format};
+  };
+  return {.kind = ExpressionKind::Function,
+          .range = range,
+          .text = "REFORMAT VARDATE",
+          .operands = {std::move(text), literal(column.formatIn), literal(column.formatOut)}};
+}
+
+/// Throws a DatabaseError if no value could go from the one format to the other.
+void checkVarDate(const ast::job::Column &column) {
+  using Part = DateElement;
+  const DateFormat in = DateFormat::ofVarDate(column.formatIn), out = DateFormat::ofVarDate(column.formatOut);
+  const auto hasYear = [](const DateFormat &format) { return format.has(Part::Year) || format.has(Part::ShortYear); };
+  const auto hasMonth = [](const DateFormat &format) {
+    return format.has(Part::Month) || format.has(Part::MonthName) || format.has(Part::DayOfYear);
+  };
+  const auto hasDay = [](const DateFormat &format) { return format.has(Part::Day) || format.has(Part::DayOfYear); };
+  const bool needsWholeDate = out.has(Part::WeekdayName) || out.has(Part::DayOfYear);
+  for (const auto &[has, name] :
+       {std::pair(+hasYear, "year"), std::pair(+hasMonth, "month"), std::pair(+hasDay, "day")})
+    if (!has(in) && (has(out) || needsWholeDate))
+      throw DatabaseError(ErrorCode::BadFormat, fmt::format("FORMATOUT needs a {}, and FORMATIN has none.", name));
 }
 
 std::optional<SchemaColumn> declaredColumn(const ast::job::Column &written, const ast::job::Schema &schema,
@@ -59,6 +79,13 @@ std::optional<SchemaColumn> declaredColumn(const ast::job::Column &written, cons
     else
       context.diagnostics.error(Problem::BadField, type.range, fmt::format("no data type named `{}`", type.text))
           .suggest(type.text, std::vector<std::string>{"VARCHAR", "INTEGER", "DECIMAL", "ANSIDATE", "TIMESTAMP"});
+    return std::nullopt;
+  }
+  try {
+    if (written.form == Form::VarDate)
+      checkVarDate(written);
+  } catch (const DatabaseError &error) {
+    context.diagnostics.error(Problem::BadField, written.type.range, error.what());
     return std::nullopt;
   }
   std::optional<Type> type = resolveType(written.type, context);
@@ -151,9 +178,10 @@ std::optional<std::vector<SchemaColumn>> columnsOfSchema(const ast::job::Schema 
   }
   if (schema.source) {
     const std::optional<std::vector<Sql>> sql = parseSql(*schema.source, environment);
-    const auto *query = sql && sql->size() == 1 ? std::get_if<ast::Query>(&sql->front().tree.body) : nullptr;
+    // Of several SELECTs the first names the columns.
+    const auto *query = sql && !sql->empty() ? std::get_if<ast::Query>(&sql->front().tree.body) : nullptr;
     if (sql && !query)
-      context.diagnostics.error(Problem::BadOption, schema.source->range, "expected one SELECT here");
+      context.diagnostics.error(Problem::BadOption, schema.source->range, "expected a SELECT here");
     const std::optional<std::vector<Column>> columns = query ? describeQuery(*query, context) : std::nullopt;
     return columns ? generatedColumns(*columns, schema.source->range, forText, context) : std::nullopt;
   }
@@ -199,10 +227,11 @@ Rows rowsOfFile(const Operator &reader, const std::vector<SchemaColumn> &columns
   return rows;
 }
 
-std::optional<Rows> rowsOfQuery(const Operator &query, const StatementPlan &select,
+std::optional<Rows> rowsOfQuery(const SelectOutline &source, const StatementPlan &select,
                                 const std::optional<std::vector<SchemaColumn>> &columns, const SemaContext &context) {
+  const Operator &query = source.producer;
   if (columns && columns->size() != select.columnTypes.size()) {
-    context.refuse(Problem::WrongValueCount, query.query->tree.range,
+    context.refuse(Problem::WrongValueCount, source.query.value().tree.range,
                    fmt::format("this SELECT gives {} column(s), but the schema of `{}` has {}",
                                select.columnTypes.size(), query.name.text, columns->size()));
     return std::nullopt;
@@ -239,9 +268,9 @@ bool nameAlike(std::vector<Rows> &producers, const std::optional<std::vector<Sch
   for (size_t number = 1; number < producers.size(); ++number) {
     std::vector<NamedValue> &selection = producers[number].selection;
     if (selection.size() != first.size()) {
-      context.diagnostics.error(Problem::WrongValueCount, step.selects[number].syntax->range,
-                                fmt::format("this SELECT gives {} column(s), but the first of the UNION ALL gives {}",
-                                            selection.size(), first.size()));
+      context.diagnostics.error(
+          Problem::WrongValueCount, step.selects[number].syntax->range,
+          fmt::format("this SELECT gives {} column(s), but the step's first gives {}", selection.size(), first.size()));
       return false;
     }
     for (size_t index = 0; index < first.size(); ++index)

@@ -37,7 +37,7 @@ struct Rows {
 /// The records of a reader. `context.rules` say what a DATE is.
 Rows rowsOfFile(const Operator &reader, const std::vector<SchemaColumn> &columns, const SemaContext &context);
 /// The rows of a query, with their own types, under the names of `columns` if there are any. Nothing after an error.
-std::optional<Rows> rowsOfQuery(const Operator &query, const StatementPlan &select,
+std::optional<Rows> rowsOfQuery(const SelectOutline &source, const StatementPlan &select,
                                 const std::optional<std::vector<SchemaColumn>> &columns, const SemaContext &context);
 
 /// Narrows the rows to what the step selects. `findColumn` gives the column of the job's schemas that an AS names.

@@ -46,10 +46,13 @@ std::vector<TextSpan> findSecrets(std::string_view text, std::set<std::string> &
     const bool isSecret = isNamedLikePassword(name) || secretVariables.contains(name);
     const size_t next =
         isSecret ? skipBlanksAndComments(text.substr(0, at + longestComment), at) : skipBlanks(text, at);
-    // The `=` may have been forgotten.
-    if (next >= text.size() || (text[next] != '=' && !(isSecret && text[next] == '\'' && next != at)))
+    if (next >= text.size())
       continue;
-    values.emplace(name, text.find_first_not_of("= \t\n", next));
+    // The `=` may have been forgotten, or typed as a colon.
+    const bool isMistyped = isSecret && (text[next] == ':' || (text[next] == '\'' && next != at));
+    if (text[next] != '=' && !isMistyped)
+      continue;
+    values.emplace(name, text.find_first_not_of(":= \t\n", next));
     if (isSecret)
       pending.push_back(name);
   }

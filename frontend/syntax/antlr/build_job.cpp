@@ -125,15 +125,20 @@ ast::job::Column TreeBuilder::schemaColumn(G::SchemaColumnContext *tree) const {
   return column;
 }
 
+void TreeBuilder::addSchemaColumns(ast::job::Schema &schema, G::SchemaColumnsContext *tree) const {
+  for (G::SchemaColumnContext *column : tree->schemaColumn()) {
+    schema.columns.push_back(schemaColumn(column));
+    schema.spelling += sqlText(column, true) + ",";
+  }
+}
+
 ast::job::Schema TreeBuilder::schemaDefinition(G::SchemaDefinitionContext *tree) const {
   ast::job::Schema schema{.name = jobLabel(tree->title),
                           .sourceIsQuery = tree->SELECT() != nullptr,
                           .delimited = !tree->DELIMITED().empty(),
                           .adjustsUnicode = !tree->ADJUST().empty()};
-  for (G::SchemaColumnContext *column : tree->schemaColumn()) {
-    schema.columns.push_back(schemaColumn(column));
-    schema.spelling += sqlText(column, true) + ",";
-  }
+  if (tree->schemaColumns())
+    addSchemaColumns(schema, tree->schemaColumns());
   if (tree->jobText())
     schema.spelling = schema.source.emplace(jobText(tree->jobText())).text;
   return schema;
@@ -237,9 +242,12 @@ ast::job::Job TreeBuilder::job(G::JobContext *tree) {
   ast::job::Job job{jobLabel(tree->title)};
   if (tree->charset)
     job.charset = jobLabel(tree->charset);
+  std::vector<std::pair<size_t, ast::Name>> schemasOfProducers;
   for (G::JobItemContext *item : tree->jobItem()) {
-    if (item->schemaDefinition()) {
-      job.schemas.push_back(schemaDefinition(item->schemaDefinition()));
+    if (G::SchemaDefinitionContext *schema = item->schemaDefinition()) {
+      if (schema->producer)
+        schemasOfProducers.emplace_back(job.schemas.size(), jobLabel(schema->producer));
+      job.schemas.push_back(schemaDefinition(schema));
     } else if (G::OperatorDefinitionContext *definition = item->operatorDefinition()) {
       ast::Name kind{keyword(definition->kind->start), range(definition->kind)};
       if (definition->role)
@@ -247,19 +255,20 @@ ast::job::Job TreeBuilder::job(G::JobContext *tree) {
       job.operators.push_back({jobLabel(definition->jobLabel(0)), std::move(kind),
                                definition->schema ? std::optional(jobLabel(definition->schema)) : std::nullopt,
                                attributes(definition->attributeList())});
+      if (G::SchemaColumnsContext *columns = definition->schemaColumns()) {
+        ast::job::Operator &owner = job.operators.back();
+        const ast::Name label{fmt::format("the schema of {}", owner.name.text), range(columns)};
+        addSchemaColumns(job.schemas.emplace_back(label), columns);
+        owner.schema = label;
+      }
     } else if (G::JobStepContext *step = item->jobStep()) {
       job.steps.push_back(jobStep(jobLabel(step->jobLabel()), step->application()));
     } else {
       job.steps.push_back(jobStep({"MAIN_STEP", lexer.rangeOf(item->start)}, item->application()));
     }
   }
-  auto schema = job.schemas.begin();
-  for (G::JobItemContext *item : tree->jobItem())
-    if (G::SchemaDefinitionContext *definition = item->schemaDefinition()) {
-      if (definition->producer)
-        schema->spelling = schema->source.emplace(selectOf(jobLabel(definition->producer), job.operators)).text;
-      ++schema;
-    }
+  for (const auto &[index, producer] : schemasOfProducers)
+    job.schemas[index].spelling = job.schemas[index].source.emplace(selectOf(producer, job.operators)).text;
   return job;
 }
 

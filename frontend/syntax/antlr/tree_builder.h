@@ -173,6 +173,7 @@ private:
   ast::job::Value jobValue(G::JobValueContext *tree) const;
   std::vector<ast::job::Attribute> attributes(G::AttributeListContext *tree) const;
   ast::job::Column schemaColumn(G::SchemaColumnContext *tree) const;
+  void addSchemaColumns(ast::job::Schema &schema, G::SchemaColumnsContext *tree) const;
   ast::job::Schema schemaDefinition(G::SchemaDefinitionContext *tree) const;
   ast::job::OperatorUse operatorUse(G::OperatorUseContext *tree) const;
   void addGroupOptions(ast::DmlLabel &label, const std::vector<G::GroupOptionContext *> &options) const;

@@ -248,7 +248,10 @@ void Console::endReading(const transporter::Producer &reader, size_t files, uint
 }
 
 void Console::endExport(const transporter::Producer &query, uint64_t rows) {
-  say(query.name, "Total Rows Exported:  {}", rows);
+  exportedRows += rows;
+  if (query.hasNextQuery)
+    return;
+  say(query.name, "Total Rows Exported:  {}", std::exchange(exportedRows, 0));
   say(query.name, "Total Rows Discarded: 0");
 }
 

@@ -36,6 +36,7 @@ private:
   const JobOptions &options;
   std::optional<MessageFile> file;
   int64_t startMicros = 0;
+  uint64_t exportedRows = 0; ///< by the earlier SELECTs of one operator
 };
 
 /// The records that the readers of a load sent to their error files.

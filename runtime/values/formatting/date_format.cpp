@@ -187,9 +187,22 @@ DateFormat DateFormat::of(const Type &type, const DataRules &rules) {
   return result;
 }
 
+DateFormat DateFormat::ofVarDate(std::string_view format) {
+  if (format.empty())
+    refuseFormat(format, "has no part of a date or time");
+  DataRules rules;
+  rules.centuryBreak = 69;
+  DateFormat result =
+      of({.kind = TypeKind::Timestamp, .scale = 6, .withZone = true, .format = std::string(format)}, rules);
+  result.isLenient = true;
+  result.takesZone = false;
+  result.allowShortNumbers();
+  return result;
+}
+
 DateFormat DateFormat::ofOracle(std::string_view format) {
   DateFormat result;
-  result.oracleStyle = true;
+  result.oracleStyle = result.isLenient = true;
   result.takesZone = false;
   bool filled = true;
   for (TextScanner scanner{format}; !scanner.atEnd();) {
@@ -204,6 +217,7 @@ DateFormat DateFormat::ofOracle(std::string_view format) {
         element->width = digits;
       element->casing = casingOf(start);
       element->filled = filled;
+      element->mayBeShort = true;
       addElement(result.parts, *element);
     } else {
       refuseElement(format, scanner);
@@ -218,6 +232,14 @@ DateFormat DateFormat::ofOracleForReading(std::string_view format) {
     refuseFormat(format, "has a part, such as a week or a quarter, that only TO_CHAR takes");
   requireEachPartOnce(format, result.parts);
   return result;
+}
+
+void DateFormat::allowShortNumbers() {
+  const auto hasDigits = [&](size_t at) {
+    return at < parts.size() && (parts[at].isNumber() || (parts[at].kind == Part::Fraction && parts[at].symbol == 0));
+  };
+  for (size_t at = 0; at < parts.size(); ++at)
+    parts[at].mayBeShort = (at == 0 || !hasDigits(at - 1)) && !hasDigits(at + 1);
 }
 
 bool DateFormat::has(DateElement::Kind kind) const {

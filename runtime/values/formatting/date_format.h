@@ -1,5 +1,5 @@
-// Formats of dates and times: Teradata's FORMAT phrases, and the Oracle-style ones of TO_DATE and TO_CHAR.
-// Both become one list of elements, which date_reading.cpp and date_writing.cpp follow.
+// Formats of dates and times: FORMAT phrases, those of a VARDATE, and the Oracle-style ones of TO_DATE and TO_CHAR.
+// Each becomes one list of elements, which date_reading.cpp and date_writing.cpp follow.
 #pragma once
 
 #include "runtime/values/formatting/moment.h"
@@ -51,6 +51,7 @@ struct DateElement {
   Casing casing = Casing::Title;
   bool filled = true;       ///< a number has leading zeros, and a name trailing blanks
   uint8_t centuryBreak = 0; ///< a short year below it is 20yy
+  bool mayBeShort = false;  ///< a number is also read without its leading zeros
 
   bool isNumber() const { return kind <= Second && kind != MonthName && kind != WeekdayName; }
   bool isReadable() const { return kind < YearDigits || kind > WeekOfMonth; }
@@ -71,9 +72,14 @@ public:
   // These throw a DatabaseError for a bad format.
   /// The type's own format, or its default.
   static DateFormat of(const Type &type, const DataRules &rules);
+  /// Parallel Transporter's FORMATIN or FORMATOUT.
+  static DateFormat ofVarDate(std::string_view format);
   static DateFormat ofOracle(std::string_view format);
   /// The same, but it also refuses a format by which no text can be read.
   static DateFormat ofOracleForReading(std::string_view format);
+
+  /// Reading then takes `2/3/2024`: a number that no other touches needs no leading zeros.
+  void allowShortNumbers();
 
   const std::vector<DateElement> &elements() const { return parts; }
   bool has(DateElement::Kind kind) const;
@@ -89,7 +95,8 @@ private:
   DateFormat();
 
   std::vector<DateElement> parts;
-  bool oracleStyle = false; ///< reading takes short numbers, and does without separators and a missing time
+  bool oracleStyle = false; ///< reading does without separators
+  bool isLenient = false;   ///< reading takes a name whole or abbreviated, and a time that ends early
   bool takesZone = true;
   bool showsZone = true;
   unsigned fractionDigits = 6; ///< the most that reading takes

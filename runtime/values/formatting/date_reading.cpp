@@ -31,7 +31,7 @@ private:
   using Elements = std::span<const DateElement>;
 
   bool mayBeMissing(Elements rest) const {
-    if (format.oracleStyle)
+    if (format.isLenient)
       return std::ranges::none_of(rest, &DateElement::isOfDate);
     return rest.back().kind == DateElement::Zone && std::ranges::all_of(rest, [](const DateElement &element) {
              return element.kind == DateElement::Zone || element.kind == DateElement::Fraction ||
@@ -110,7 +110,7 @@ private:
   }
 
   bool takeNumber(const DateElement &element, int &number) {
-    return scanner.takeNumber(format.oracleStyle ? 1 : element.width, element.width, number);
+    return scanner.takeNumber(element.mayBeShort ? 1 : element.width, element.width, number);
   }
 
   /// It has four digits if the text has two more than the numbers that follow without a separator need.
@@ -134,8 +134,8 @@ private:
   bool takeName(const DateElement &element, std::span<const std::string_view> names, int &number) {
     for (size_t index = 0; index < names.size(); ++index) {
       const std::string_view name = names[index];
-      if (format.oracleStyle ? scanner.takeWord(name) || scanner.takeWord(name.substr(0, 3))
-                             : scanner.takeWord(name.substr(0, element.width))) {
+      if (format.isLenient ? scanner.takeWord(name) || scanner.takeWord(name.substr(0, 3))
+                           : scanner.takeWord(name.substr(0, element.width))) {
         number = static_cast<int>(index) + 1;
         return true;
       }
@@ -201,7 +201,8 @@ private:
     const int east = zone.value_or(0) * (west ? -1 : 1);
     if (!isValidZone(east))
       return std::nullopt;
-    const int hours = afternoon ? hour % 12 + (*afternoon ? 12 : 0) : hour;
+    const bool hasTwelveHours = afternoon || (!format.oracleStyle && format.has(DateElement::Meridian));
+    const int hours = hasTwelveHours ? hour % 12 + (afternoon.value_or(false) ? 12 : 0) : hour;
     return Moment{day * microsPerDay + ((hours * 60 + minute) * 60 + second) * microsPerSecond + micros, east, !zone};
   }
 

@@ -28,6 +28,7 @@ std::span<const Function> hashFunctions();
 std::span<const Function> calendarFunctions();
 std::span<const Function> patternFunctions();
 std::span<const Function> queryFunctions();
+std::span<const Function> varDateFunctions();
 
 // TRUNC takes a number or a date.
 void resolveDateTruncation(Operation &operation, const DataRules &rules);

@@ -1,56 +1,17 @@
 // TO_DATE, TO_TIMESTAMP, TO_NUMBER and TO_CHAR, whose format is an argument.
-#include "runtime/support/errors.h"
 #include "runtime/values/display.h"
 #include "runtime/values/formatting/date_format.h"
 #include "runtime/values/formatting/number_picture.h"
 #include "runtime/values/formatting/oracle_number.h"
+#include "runtime/values/functions/format_argument.h"
 #include "runtime/values/functions/function.h"
 #include "runtime/values/numbers/number_target.h"
 #include "runtime/values/operations/text_shape.h"
-
-#include <mutex>
-#include <string>
 
 namespace mloadc {
 namespace {
 
 OracleNumberFormat oracleNumberFormat(std::string_view text) { return OracleNumberFormat(text); }
-
-/// A format is nearly always a literal, so the first one is kept, and only another is parsed for each value.
-template <auto Parse> class FormatArgument {
-public:
-  using Format = decltype(Parse({}));
-
-  FormatArgument() : first(std::make_unique<First>()) {}
-
-  template <typename Use> ErrorCode with(std::string_view text, Use use) const {
-    std::call_once(first->once, [&] {
-      first->text = text;
-      first->format = parse(text);
-    });
-    if (text == first->text)
-      return first->format ? use(*first->format) : ErrorCode::BadOracleFormat;
-    const std::optional<Format> other = parse(text);
-    return other ? use(*other) : ErrorCode::BadOracleFormat;
-  }
-
-private:
-  struct First {
-    std::once_flag once;
-    std::string text;
-    std::optional<Format> format;
-  };
-
-  std::optional<Format> parse(std::string_view text) const {
-    try {
-      return Parse(text);
-    } catch (const DatabaseError &) {
-      return std::nullopt;
-    }
-  }
-
-  std::unique_ptr<First> first;
-};
 
 template <TypeKind Kind, bool WithZone = false> void resolveToMoment(Operation &operation, const DataRules &rules) {
   const bool ofSeconds =

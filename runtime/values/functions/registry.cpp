@@ -39,9 +39,9 @@ struct NamedOperator {
 constexpr NamedOperator namedOperators[] = {
     {"CONCAT", Opcode::Concatenate, UINT8_MAX}, {"MOD", Opcode::Modulo, 2}, {"POWER", Opcode::Power, 2}};
 
-std::array<std::span<const Function>, 9> functionTables() {
-  return {textFunctions(), searchFunctions(),   numberFunctions(),  dateFunctions(), oracleFunctions(),
-          hashFunctions(), calendarFunctions(), patternFunctions(), queryFunctions()};
+std::array<std::span<const Function>, 10> functionTables() {
+  return {textFunctions(), searchFunctions(),   numberFunctions(),  dateFunctions(),  oracleFunctions(),
+          hashFunctions(), calendarFunctions(), patternFunctions(), queryFunctions(), varDateFunctions()};
 }
 
 const Function *findFunction(std::string_view name) {
