@@ -24,6 +24,14 @@ static void warnOfReplacedIdentity(const ColumnValue &given, const Table &table,
       .countsAs(WarningKind::IdentityReplaced);
 }
 
+void refuseValueCount(const ast::Insert &insert, const TableName &table, size_t values, size_t columns,
+                      const SemaContext &context) {
+  context.refuse(Problem::WrongValueCount, insert.table.range,
+                 fmt::format("the INSERT gives {} value{} for {} column{} of `{}`", values, values == 1 ? "" : "s",
+                             columns, columns == 1 ? "" : "s", table.text()),
+                 values < columns ? ErrorCode::TooFewValues : ErrorCode::TooManyValues);
+}
+
 std::optional<std::vector<uint16_t>> RowLowering::storedColumns(std::span<const ast::Name> names) const {
   std::vector<uint16_t> positions;
   std::vector<bool> taken(target.table.columns.size());
@@ -57,11 +65,7 @@ std::optional<std::vector<uint16_t>> RowLowering::insertedColumns(const ast::Ins
   std::optional<std::vector<uint16_t>> positions = storedColumns(names);
   if (valueCount == names.size())
     return positions;
-  context.refuse(Problem::WrongValueCount, insert.table.range,
-                 fmt::format("the INSERT gives {} value{} for {} column{} of `{}`", valueCount,
-                             valueCount == 1 ? "" : "s", names.size(), names.size() == 1 ? "" : "s",
-                             target.name.text()),
-                 valueCount < names.size() ? ErrorCode::TooFewValues : ErrorCode::TooManyValues);
+  refuseValueCount(insert, target.name, valueCount, names.size(), context);
   return std::nullopt;
 }
 

@@ -51,4 +51,7 @@ private:
   const Target &target;
 };
 
+void refuseValueCount(const ast::Insert &insert, const TableName &table, size_t values, size_t columns,
+                      const SemaContext &context);
+
 } // namespace mloadc

@@ -1,6 +1,7 @@
 #include "frontend/survey/script_checker.h"
 
 #include "frontend/lower/dialect.h"
+#include "frontend/sema/query/without_tables.h"
 #include "frontend/survey/run_time_doubts.h"
 #include "frontend/survey/script_signs.h"
 #include "frontend/survey/secrecy.h"
@@ -159,6 +160,11 @@ void placeAsWritten(std::vector<Diagnostic> &findings, const std::map<std::strin
   }
 }
 
+void dropRepeats(std::vector<Diagnostic> &findings) {
+  std::set<std::string> seen;
+  std::erase_if(findings, [&](const Diagnostic &one) { return !seen.insert(one.place.text() + one.message).second; });
+}
+
 /// Unless something that could not be read comes first, and may bring it.
 void requireLogon(std::vector<Diagnostic> &findings) {
   for (Diagnostic &finding : findings) {
@@ -220,6 +226,7 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
     tables.note(statement, context);
     unreadFiles.note(statement, context, script.paths);
     transaction.note(statement, context);
+    checkWithoutTables(statement, context);
     std::error_code absent;
     // A file that is run only in part may be a job of its own too.
     const auto *run = std::get_if<ast::RunFile>(&statement.body);
@@ -239,6 +246,7 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
     std::erase_if(checked.findings, [](const Diagnostic &one) {
       return !one.neededVariable.empty() && one.message.find("a table's name") != std::string::npos;
     });
+  dropRepeats(checked.findings);
   placeAsWritten(checked.findings, expanded);
   withholdCredentials(checked.findings, whole.credentialFiles);
   unreadFiles.settle(checked.findings, setting.isNamed);

@@ -15,6 +15,10 @@ using relation::Measure;
 
 static_assert(Frame::unbounded == ast::Window::unbounded);
 
+constexpr std::string_view rankingFunctions = "ROW_NUMBER RANK DENSE_RANK PERCENT_RANK";
+constexpr std::string_view shiftingFunctions = "LAG LEAD";
+constexpr std::string_view pickingFunctions = "FIRST_VALUE LAST_VALUE";
+
 /// The type of a SUM, by Teradata's rules.
 Type typeOfSum(const Type &argument, const DataRules &rules) {
   if (argument.isInteger())
@@ -28,6 +32,16 @@ Type typeOfSum(const Type &argument, const DataRules &rules) {
 }
 
 } // namespace
+
+bool refusesWindowFunction(const ast::Expression &call, const SemaContext &context) {
+  const std::string &name = call.text;
+  if (isOneOf(name, rankingFunctions) || isOneOf(name, shiftingFunctions) || isOneOf(name, pickingFunctions) ||
+      isOneOf(name, "COUNT SUM AVG MIN MAX VAR_POP VAR_SAMP STDDEV_POP STDDEV_SAMP"))
+    return false;
+  context.diagnostics.error(Problem::UnsupportedFunction, call.range,
+                            fmt::format("mloadc has no window function named `{}`", name));
+  return true;
+}
 
 bool Measures::usesAny(ir::NodeId value, const std::vector<MeasureUse> &uses) const {
   const SlotSet slots = uses.empty() ? SlotSet() : relations.dependencies(value);
@@ -181,13 +195,10 @@ Checked Measures::windowFunction(const ast::Expression &call, ExpressionChecker 
     return std::nullopt;
 
   const std::string &name = call.text;
-  const bool ranks = isOneOf(name, "ROW_NUMBER RANK DENSE_RANK PERCENT_RANK"), shifts = isOneOf(name, "LAG LEAD");
-  const bool picks = isOneOf(name, "FIRST_VALUE LAST_VALUE");
-  if (!ranks && !shifts && !picks && !isOneOf(name, "COUNT SUM AVG MIN MAX VAR_POP VAR_SAMP STDDEV_POP STDDEV_SAMP")) {
-    context.diagnostics.error(Problem::UnsupportedFunction, call.range,
-                              fmt::format("mloadc has no window function named `{}`", name));
+  const bool ranks = isOneOf(name, rankingFunctions), shifts = isOneOf(name, shiftingFunctions);
+  const bool picks = isOneOf(name, pickingFunctions);
+  if (refusesWindowFunction(call, context))
     return std::nullopt;
-  }
   const size_t count = call.operands.size();
   const std::string_view fault = (ranks && count != 0) || (picks && count != 1) || (shifts && (count == 0 || count > 3))
                                      ? "has a wrong number of arguments"

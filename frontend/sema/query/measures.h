@@ -26,6 +26,9 @@ struct MeasureUse {
   SourceRange range;
 };
 
+/// Reports a Windowed expression, and gives true, if mloadc lacks its function.
+bool refusesWindowFunction(const ast::Expression &call, const SemaContext &context);
+
 class Measures {
 public:
   Measures(RelationBuilder &relations, const SemaContext &context)
