@@ -69,11 +69,15 @@ std::string unknownOption(const CLI::App &program, const CLI::App &command, cons
       owners.push_back(other->get_name());
 
   std::string advice = fmt::format("`{} --help` lists the options", fullNameOf(command));
+  const std::optional<std::string> meant = likelyMeant(option, names);
+  // As in `-psecret`.
+  const bool hasValue = !meant && option.size() > 2 && !option.starts_with("--");
+  const std::string shown = hasValue ? option.substr(0, 2) + "..." : option;
   if (!owners.empty())
     advice = fmt::format("it goes after one of these commands: {}", fmt::join(owners, ", "));
-  else if (const std::optional<std::string> meant = likelyMeant(option, names))
+  else if (meant)
     advice = fmt::format("did you mean `{}`?", *meant);
-  return fmt::format("`{}` has no option `{}`; {}", fullNameOf(command), option, advice);
+  return fmt::format("`{}` has no option `{}`; {}", fullNameOf(command), shown, advice);
 }
 
 } // namespace
@@ -97,8 +101,7 @@ struct Command::Program {
     std::erase(stray, "--");
     if (stray.empty())
       return fmt::format("{}; {}", error.what(), seeHelp);
-    // What follows the name may be a password.
-    const std::string word = stray.front().substr(0, stray.front().find_first_of("=, "));
+    const std::string word = beforeAnyPassword(stray.front());
     if (word.size() > 1 && word.starts_with('-'))
       return unknownOption(app, command, word);
     if (!commandNames(command).empty())
@@ -120,6 +123,16 @@ struct Command::Program {
     return UserError;
   }
 };
+
+std::string beforeAnyPassword(const std::string &argument) {
+  std::string word = argument.substr(0, argument.find_first_of("=, "));
+  // `system/user/password` looks like a path.
+  const size_t second = word.find('/', word.find('/') + 1);
+  if (std::error_code absent;
+      second != std::string::npos && word.find_first_of("./") != 0 && !std::filesystem::exists(word, absent))
+    word.replace(second + 1, std::string::npos, "...");
+  return word;
+}
 
 uint64_t wholeNumber(const std::string &text, uint64_t least, uint64_t most) {
   uint64_t value = 0;

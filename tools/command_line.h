@@ -98,4 +98,7 @@ uint64_t wholeNumber(const std::string &text, uint64_t least, uint64_t most);
 int runCommandLine(const std::string &name, const std::string &description, int argc, char **argv,
                    const std::function<void(Command &)> &declare);
 
+/// As much of a misplaced argument as a message may show.
+std::string beforeAnyPassword(const std::string &argument);
+
 } // namespace mloadc

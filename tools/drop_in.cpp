@@ -42,7 +42,8 @@ std::string encodingNamed(const std::string &name) {
     return "UTF-16LE";
   if (plain == "UTF16BE")
     return "UTF-16BE";
-  throw JobError(fmt::format("`{}` is not one of ASCII, UTF8, UTF16, UTF16-LE and UTF16-BE", name), UserError);
+  throw JobError(fmt::format("`{}` is not one of ASCII, UTF8, UTF16, UTF16-LE and UTF16-BE", beforeAnyPassword(name)),
+                 UserError);
 }
 
 size_t indexAmong(const std::string &value, std::initializer_list<std::string_view> choices) {

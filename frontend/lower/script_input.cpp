@@ -15,6 +15,22 @@ constexpr size_t maxRunFileDepth = 16;
 constexpr size_t maxRunFiles = 10'000;
 constexpr size_t maxRunFileBytes = size_t{64} << 20;
 
+void withholdEcho(ScriptStatement &statement) {
+  statement.written = statement.substituted = statement.identity = "...";
+}
+
+/// Rewords those after the first `kept`, since they may quote the statement.
+void withholdMessages(Diagnostics &diagnostics, size_t kept) {
+  for (Diagnostic &diagnostic : diagnostics.take()) {
+    if (diagnostics.all().size() >= kept && diagnostic.neededVariable.empty()) {
+      diagnostic.message = "this is no command or SQL statement, and is not shown, since it may be a password";
+      diagnostic.hints = {
+          "a logon is one command, `.LOGON system/user,password;`, and a password with a `;` needs double quotes"};
+    }
+    diagnostics.add(std::move(diagnostic));
+  }
+}
+
 } // namespace
 
 ScriptInput::ScriptInput(const ScriptOptions &options, Grammar grammar, SplittingRules splitting)
@@ -42,10 +58,13 @@ std::optional<ParsedStatement> ScriptInput::passNext() {
     statement.tree = parseScriptStatement({statement.source.text, grammar, statement.source.range.begin}, diagnostics);
   else
     diagnostics.take();
+  if (!statement.tree && sources.beginsInPassword(statement.source.range))
+    withholdEcho(statement.source);
   return statement;
 }
 
 std::optional<ParsedStatement> ScriptInput::next(const VariableResolver &variables) {
+  const size_t reportedBefore = diagnostics.all().size();
   std::optional<ScriptStatement> source = nextSource(variables);
   if (!source)
     return std::nullopt;
@@ -56,6 +75,10 @@ std::optional<ParsedStatement> ScriptInput::next(const VariableResolver &variabl
     statement.tree =
         parseScriptStatement({text, grammar, statement.source.range.begin, rules.strict, rules.charset}, diagnostics);
     statement.source.faulty = !statement.tree;
+  }
+  if (!statement.tree && sources.beginsInPassword(statement.source.range)) {
+    withholdEcho(statement.source);
+    withholdMessages(diagnostics, reportedBefore);
   }
   return statement;
 }
@@ -89,7 +112,7 @@ void ScriptInput::include(const ast::RunFile &command, ScriptFile file) {
     diagnostics.error(Problem::PastLimit, command.file.range,
                       fmt::format("a job is limited to {} RUN FILE commands", maxRunFiles));
   else
-    return reader.open(std::move(file.name), std::move(file.bytes), command.ignored);
+    return reader.open(std::move(file.name), std::move(file.bytes), command.ignored, true);
   reader.close();
 }
 

@@ -15,6 +15,10 @@ namespace mloadc {
 
 /// In order, and apart from each other.
 std::vector<TextSpan> findPasswords(std::string_view text);
+/// Also its first lines, if it begins as `system/user,password` or `password=...` does, or with a word by itself.
+std::vector<TextSpan> findPasswordsOfRunFile(std::string_view text);
+/// In order, with those that touch made one.
+std::vector<TextSpan> joinedSpans(std::vector<TextSpan> spans);
 
 /// The part `wanted` of the text, less the `hidden` spans.
 std::string withoutSpans(std::string_view text, TextSpan wanted, std::span<const TextSpan> hidden);

@@ -92,12 +92,12 @@ std::string withBlankComments(std::string_view body, bool isBteq) {
   return text;
 }
 
-void ScriptReader::open(std::string name, std::string bytes, IgnoredColumns ignored) {
-  auto source = std::make_shared<const SourceFile>(std::move(name), std::move(bytes));
+void ScriptReader::open(std::string name, std::string bytes, IgnoredColumns ignored, bool isRunFile) {
+  auto source = std::make_shared<const SourceFile>(std::move(name), std::move(bytes), isRunFile);
   if (ignored.first == 0 && hasSequenceNumbers(source->text()))
     ignored = sequenceNumberColumns;
   if (ignored.first != 0)
-    source = std::make_shared<const SourceFile>(source->name(), withoutColumns(source->text(), ignored));
+    source = std::make_shared<const SourceFile>(source->name(), withoutColumns(source->text(), ignored), isRunFile);
   files.push_back({std::move(source)});
 }
 

@@ -35,7 +35,7 @@ public:
       : sources(sources), diagnostics(diagnostics), splitting(splitting) {}
 
   /// Reads this file next, and then goes on where it was.
-  void open(std::string name, std::string bytes, IgnoredColumns ignored = {});
+  void open(std::string name, std::string bytes, IgnoredColumns ignored = {}, bool isRunFile = false);
   /// The files that are being read, one within the other.
   size_t depth() const { return files.size(); }
   /// Reads no more of the innermost one.

@@ -15,8 +15,8 @@ uint32_t characterCount(std::string_view text) { return std::ranges::count_if(te
 
 } // namespace
 
-SourceFile::SourceFile(std::string name, std::string bytes)
-    : fileName(std::move(name)), content(plainText(std::move(bytes))), lineStarts{0} {
+SourceFile::SourceFile(std::string name, std::string bytes, bool isRunFile)
+    : fileName(std::move(name)), content(plainText(std::move(bytes))), isRunFile(isRunFile), lineStarts{0} {
   for (size_t at = 0; (at = content.find('\n', at)) != std::string::npos;)
     lineStarts.push_back(++at);
 }
@@ -28,18 +28,27 @@ SourcePlace SourceFile::place(size_t offset) const {
   return {.file = fileName, .line = static_cast<uint32_t>(line), .column = static_cast<uint32_t>(column + 1)};
 }
 
-SourcePlace SourceFile::excerpt(size_t begin, size_t end) const {
+const std::vector<TextSpan> &SourceFile::hiddenSpans() const {
   if (!passwords)
-    passwords = findPasswords(content);
+    passwords = isRunFile ? findPasswordsOfRunFile(content) : findPasswords(content);
+  return *passwords;
+}
+
+bool SourceFile::isInPassword(size_t offset) const {
+  const auto span = std::ranges::upper_bound(hiddenSpans(), offset, {}, &TextSpan::end);
+  return span != hiddenSpans().end() && span->begin <= offset;
+}
+
+SourcePlace SourceFile::excerpt(size_t begin, size_t end) const {
   SourcePlace shown = place(begin);
   const size_t lineEnd = shown.line < lineStarts.size() ? lineStarts[shown.line] - 1 : content.size();
   const size_t first = std::max(lineStarts[shown.line - 1], begin - std::min(begin, excerptReach));
   const size_t last = std::min(lineEnd, begin + excerptReach);
   end = std::clamp(end, begin, last);
 
-  const std::string before = withoutSpans(content, {first, begin}, *passwords);
-  const std::string marked = withoutSpans(content, {begin, end}, *passwords);
-  shown.lineText = before + marked + withoutSpans(content, {end, last}, *passwords);
+  const std::string before = withoutSpans(content, {first, begin}, hiddenSpans());
+  const std::string marked = (isInPassword(begin) ? "..." : "") + withoutSpans(content, {begin, end}, hiddenSpans());
+  shown.lineText = before + marked + withoutSpans(content, {end, last}, hiddenSpans());
   std::ranges::replace_if(shown.lineText, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, '?');
   shown.caretOffset = before.size();
   shown.width = std::max(characterCount(marked), 1U);
@@ -94,6 +103,12 @@ std::string SourceMap::placeText(SourceRange range) const {
   range = inFile(range);
   const Entry &entry = entryAt(range.begin);
   return entry.file->place(entry.fileOffset(range.begin, false)).text();
+}
+
+bool SourceMap::beginsInPassword(SourceRange range) const {
+  range = inFile(range);
+  const Entry &entry = entryAt(range.begin);
+  return entry.file->isInPassword(entry.fileOffset(range.begin, false));
 }
 
 SourcePlace SourceMap::excerpt(SourceRange range) const {

@@ -14,7 +14,7 @@ namespace mloadc {
 class SourceFile {
 public:
   /// Takes the byte order mark and the CR of each CR LF off the bytes, and turns UTF-16 into UTF-8.
-  SourceFile(std::string name, std::string bytes);
+  SourceFile(std::string name, std::string bytes, bool isRunFile = false);
 
   const std::string &name() const { return fileName; }
   const std::string &text() const { return content; }
@@ -22,14 +22,18 @@ public:
   SourcePlace place(size_t offset) const;
   /// In place of the passwords of LOGON commands.
   void hideOnly(std::vector<TextSpan> spans) { passwords = std::move(spans); }
+  bool isInPassword(size_t offset) const;
   /// The place with its line.
   SourcePlace excerpt(size_t begin, size_t end) const;
 
 private:
+  const std::vector<TextSpan> &hiddenSpans() const;
+
   std::string fileName;
   std::string content;
+  bool isRunFile;
   std::vector<size_t> lineStarts;
-  mutable std::optional<std::vector<TextSpan>> passwords; ///< found when the first line is shown
+  mutable std::optional<std::vector<TextSpan>> passwords; ///< found when they are first needed
 };
 
 /// A variable in a statement, and the text that took its place. Both count from the statement's start.
@@ -51,6 +55,7 @@ public:
   /// `file:line:column`
   std::string placeText(SourceRange range) const;
   SourcePlace excerpt(SourceRange range) const override;
+  bool beginsInPassword(SourceRange range) const;
 
 private:
   struct Entry {

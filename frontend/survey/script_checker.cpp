@@ -48,14 +48,8 @@ bool isPlainFile(const fs::path &path) {
   return fs::is_regular_file(path, absent);
 }
 
-struct WholeScript {
-  std::string text;                           ///< with that of the files that it runs
-  std::set<std::string> credentialFiles = {}; ///< those of them that may hold a password without a LOGON
-};
-
-/// Leads `paths` to the files that the script runs, as if it ran in one of `folders`.
-WholeScript locateRunFiles(std::string text, const std::vector<fs::path> &folders, PathMap &paths) {
-  std::set<std::string> credentialFiles;
+/// Leads `paths` to the files that the script runs, as if it ran in one of `folders`. Gives its text and theirs.
+std::string locateRunFiles(std::string text, const std::vector<fs::path> &folders, PathMap &paths) {
   std::vector<std::string> pending = filesRunBy(text);
   std::set<std::string, std::greater<>> seen; // a name comes before its own beginnings
   std::map<std::string, std::string> located;
@@ -76,8 +70,6 @@ WholeScript locateRunFiles(std::string text, const std::vector<fs::path> &folder
       const std::string content = plainText(readSmallFile(path, mostRunFileBytesRead));
       std::ranges::move(filesRunBy(content), std::back_inserter(pending));
       text += "\n" + content;
-      if (mayBeBareCredentials(content))
-        credentialFiles.insert(path);
     } catch (const JobError &) {
       continue; // The compiler reports it, at the command.
     }
@@ -85,15 +77,7 @@ WholeScript locateRunFiles(std::string text, const std::vector<fs::path> &folder
   auto next = paths.prefixes.begin();
   for (const std::string &name : seen)
     next = paths.prefixes.emplace(next, name, located[name]) + 1;
-  return {std::move(text), std::move(credentialFiles)};
-}
-
-void withholdCredentials(std::vector<Diagnostic> &findings, const std::set<std::string> &credentialFiles) {
-  for (Diagnostic &finding : findings)
-    if (credentialFiles.contains(finding.place.file) &&
-        (finding.problem == Problem::Syntax || finding.problem == Problem::Unterminated))
-      withholdText(finding, "this is no command or SQL statement, and is not shown, since it may be a password",
-                   "a logon file needs the whole command: `.LOGON system/user,password;`");
+  return text;
 }
 
 /// An open variable whose value might mend the error. The compiler takes each for one name or one value, but it may be
@@ -209,13 +193,13 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
   if (expansion)
     expanded[script.script.name] = expansion;
   script.hasOpenVariables = !expanded.empty();
-  const WholeScript whole =
+  const std::string whole =
       locateRunFiles(script.firstCommand + "\n" + plainText(script.script.bytes), setting.folders, script.paths);
   if (setting.utility)
     script.utility = setting.utility;
   if (setting.charset && !script.rules.charset.named)
     script.rules.charset = *setting.charset;
-  if (!script.utility && !setting.isNamed && !hasLoadCommand(whole.text) && utilityOf(script) == Utility::MultiLoad)
+  if (!script.utility && !setting.isNamed && !hasLoadCommand(whole) && utilityOf(script) == Utility::MultiLoad)
     script.utility = Utility::Bteq;
 
   CheckedScript checked{.file = script.script.name};
@@ -248,7 +232,6 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
     });
   dropRepeats(checked.findings);
   placeAsWritten(checked.findings, expanded);
-  withholdCredentials(checked.findings, whole.credentialFiles);
   unreadFiles.settle(checked.findings, setting.isNamed);
   if (setting.isWholeJob)
     requireLogon(checked.findings);

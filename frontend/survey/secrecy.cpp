@@ -2,7 +2,6 @@
 
 #include "frontend/lower/transporter/secrets.h"
 #include "frontend/source/passwords.h"
-#include "runtime/support/small_file.h"
 
 #include <fmt/core.h>
 
@@ -11,17 +10,6 @@
 
 namespace mloadc {
 namespace {
-
-/// After `.LOGON $LOGON`, the next line is taken for the password. One of SQL is none.
-bool isStatementAfterOpenLogon(std::string_view text, TextSpan hidden) {
-  const std::string_view line = withoutOuterSpace(hidden.in(text)), word = wordAt(line, 0);
-  if (hidden.begin < 2 || text[hidden.begin - 1] != '\n')
-    return false;
-  const std::string_view logon = TextSpan{text.rfind('\n', hidden.begin - 2) + 1, hidden.begin}.in(text);
-  return logon.find('$') != std::string_view::npos && line.substr(word.size()).starts_with(' ') &&
-         isOneOf(word, "CALL COLLECT DATABASE DEL DELETE DROP INS INSERT MERGE SEL SELECT UPD UPDATE") &&
-         findPasswords(line).empty();
-}
 
 /// Of a text that a refusal has between backticks.
 std::string harmlessPartOf(std::string_view quoted, std::string_view command) {
@@ -36,23 +24,9 @@ std::string harmlessPartOf(std::string_view quoted, std::string_view command) {
 
 std::vector<TextSpan> passwordsOfAnyJob(std::string_view text) {
   std::vector<TextSpan> spans = findPasswords(text);
-  std::erase_if(spans, [&](TextSpan span) { return isStatementAfterOpenLogon(text, span); });
   std::set<std::string> variables;
   std::ranges::copy(job::findSecrets(text, variables), std::back_inserter(spans));
-  std::ranges::sort(spans, {}, &TextSpan::begin);
-  std::vector<TextSpan> apart;
-  for (const TextSpan span : spans)
-    if (!apart.empty() && span.begin <= apart.back().end)
-      apart.back().end = std::max(apart.back().end, span.end);
-    else
-      apart.push_back(span);
-  return apart;
-}
-
-bool mayBeBareCredentials(std::string_view text) {
-  text = withoutOuterSpace(text.substr(skipBlanksAndComments(text, 0)));
-  const std::string_view first = text.substr(0, std::min(text.find_first_of(" \t\n"), text.find("/*")));
-  return !text.starts_with('.') && (first == text || first.find_first_of("/,=") != std::string_view::npos);
+  return joinedSpans(std::move(spans));
 }
 
 void withholdText(Diagnostic &finding, std::string message, std::string hint) {

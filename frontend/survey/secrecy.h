@@ -11,9 +11,6 @@ namespace mloadc {
 /// Those of LOGON commands and of TPT jobs, in order and apart from each other.
 std::vector<TextSpan> passwordsOfAnyJob(std::string_view text);
 
-/// It begins as `tdp/user,password` or `password=...` does, or is only one word.
-bool mayBeBareCredentials(std::string_view text);
-
 /// Puts `message` and `hint` in place of all that the finding quotes.
 void withholdText(Diagnostic &finding, std::string message, std::string hint);
 
