@@ -193,6 +193,10 @@ private:
           .warning(Problem::UnreadRunFile, command.file.range,
                    fmt::format("`{}` cannot be read now", command.file.text))
           .hint(checking ? "its commands are not checked" : "the program will read it, and accept only logon commands");
+      if (checking) {
+        compiler.loads->skipUnreadFile();
+        compiler.setup.taskIsInDoubt = true;
+      }
     }
     compiler.setup.loggedOn = compiler.setup.hasLogTable = true;
     return step::LogonFile{command.file.text, command.ignored};

@@ -4,6 +4,7 @@
 #include "frontend/lower/script_values.h"
 #include "frontend/lower/secret_variables.h"
 #include "frontend/lower/using.h"
+#include "frontend/sema/load/declaration.h"
 #include "runtime/script/system_variables.h"
 #include "runtime/support/text.h"
 #include "runtime/support/version.h"
@@ -32,6 +33,12 @@ bool fastLoadAccepts(const ast::StatementBody &sql) {
     return inert->what == "SET";
   return std::holds_alternative<ast::CreateTable>(sql) || std::holds_alternative<ast::SetDatabase>(sql) ||
          std::holds_alternative<ast::SetPassThrough>(sql) || std::holds_alternative<ast::Delete>(sql);
+}
+
+/// Of a statement that the load builder takes.
+bool needsTask(const ast::Statement &statement) {
+  return holdsOneOf<ast::EndTask, ast::DmlLabel, ast::Import, ast::PauseAcquisition, ast::ExportCommand, ast::Insert,
+                    ast::Query>(statement);
 }
 
 /// The objects that a step looks for only when it runs.
@@ -169,8 +176,13 @@ LoweredAction StepCompiler::lowerLoadCommand(const ast::Statement &tree, const S
                            : traitsOf(begin->kind).commitsInBatches ? "LOAD"
                                                                     : "MLOAD"))
         .hint(fmt::format("run this script with `{}`", traitsOf(owner).command));
-  if (begin || std::holds_alternative<ast::BeginLoading>(tree.body))
+  if (begin || std::holds_alternative<ast::BeginLoading>(tree.body)) {
     requireSession();
+    setup.taskIsInDoubt = false;
+  } else if (needsTask(tree) && std::exchange(setup.taskIsInDoubt, false) && !loads->inTask()) {
+    loads->skip("BEGIN");
+    loads->skipUnreadFile();
+  }
   return loads->add(tree, {source.text + ";", source.identity});
 }
 
@@ -179,7 +191,7 @@ LoweredAction StepCompiler::lowerStandaloneSql(const ast::Statement &tree) {
     return lowerSql(tree, context);
   if (setup.logonIsKnown && !setup.sessionIsOpen)
     return {step::InertSql{}};
-  if (loads->inTask())
+  if (loads->inTask() && !setup.taskIsInDoubt)
     diagnostics.error(Problem::MisplacedCommand, tree.range, "this statement cannot stand within a load")
         .hint("move it before BEGIN, or after END");
   else if (!traitsOf(utility).takesAnySql && !fastLoadAccepts(tree.body))

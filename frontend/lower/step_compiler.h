@@ -19,6 +19,7 @@ struct SessionSetup {
   bool sessionIsOpen = false; ///< under BTEQ, whose LOGOFF may have been skipped
   bool logonIsKnown = false;  ///< only what runs is lowered, so SQL without a logon is left to BTEQ to refuse
   bool needsLogon = true;     ///< otherwise a missing LOGON or LOGTABLE is only worth a warning
+  bool taskIsInDoubt = false; ///< a file that a check cannot read may have begun or ended one
 };
 
 class StepCompiler {

@@ -53,6 +53,8 @@ public:
   virtual LoweredAction add(const ast::Statement &statement, const CommandText &text) = 0;
   /// Tells of a statement that did not parse, by its first word, so that what it would have declared is not missed.
   virtual void skip(std::string_view firstWord) = 0;
+  /// Tells of a RUN FILE that a check cannot read, which may declare anything.
+  virtual void skipUnreadFile() = 0;
   /// At LOGOFF or the end of the script. An open FastLoad gives a task without END LOADING; any other open task is
   /// reported.
   virtual std::optional<CompiledTask> endOfScript() = 0;

@@ -46,6 +46,12 @@ public:
       task.reset();
   }
 
+  void skipUnreadFile() override {
+    layoutsUnknown = true;
+    if (task)
+      task->incomplete = true;
+  }
+
   std::optional<CompiledTask> endOfScript() override {
     if (const std::optional<OpenExport> open = std::exchange(task, std::nullopt); open && !open->incomplete)
       error(Problem::IncompleteTask, "the last task has no `.END EXPORT`, so it never runs");
@@ -113,8 +119,10 @@ private:
 
   void declare(const ast::Import &import) {
     const auto layout = layouts.find(lowerCased(import.layout.text));
+    task->incomplete |= layoutsUnknown;
     if (layout == layouts.end()) {
-      error(Problem::UnknownLayout, fmt::format("no layout named `{}`", import.layout.text));
+      if (!layoutsUnknown)
+        error(Problem::UnknownLayout, fmt::format("no layout named `{}`", import.layout.text));
       return;
     }
     if (task->step.input || !import.applies.empty())
@@ -153,6 +161,7 @@ private:
   const SemaContext &context;
   std::map<std::string, RecordLayout> layouts; ///< by lower-case name
   std::string openLayout;
+  bool layoutsUnknown = false; ///< a file that was not read may have some, or their fields
   std::optional<OpenExport> task;
 };
 

@@ -64,6 +64,8 @@ public:
     }
   }
 
+  void skipUnreadFile() override { failed = fields.incomplete = true; }
+
   std::optional<CompiledTask> endOfScript() override { return load ? finish(false) : std::nullopt; }
 
   std::string showFields() const override {

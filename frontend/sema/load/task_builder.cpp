@@ -88,6 +88,20 @@ public:
     }
   }
 
+  void skipUnreadFile() override {
+    layoutsUnknown = true;
+    openLayout = openLayout.value_or("");
+    layouts[*openLayout].incomplete = true;
+    if (!task)
+      return;
+    task->load.incomplete = task->labelsUnknown = true;
+    if (kind() == TaskKind::Delete)
+      return;
+    if (!std::exchange(task->labelIsOpen, true))
+      task->load.labels.emplace_back();
+    task->load.labels.back().incomplete = true;
+  }
+
   std::optional<CompiledTask> endOfScript() override {
     if (task && !task->load.incomplete)
       context.diagnostics.error(Problem::IncompleteTask, task->load.begin.range,
@@ -328,7 +342,7 @@ private:
   const SemaContext &context;
   std::map<std::string, RecordLayout> layouts; ///< by lower-case name; the empty name takes fields that have no layout
   std::optional<std::string> openLayout;
-  bool layoutsUnknown = false; ///< a LAYOUT did not parse
+  bool layoutsUnknown = false; ///< a LAYOUT did not parse, or may be in a file that was not read
   std::optional<OpenTask> task;
 };
 
