@@ -24,7 +24,8 @@ std::optional<Table> findMacro(const ast::ObjectName &name, const SemaContext &c
     context.refuse(Problem::WrongObjectKind, name.range, fmt::format("`{}` is not a macro", wanted.text()),
                    ErrorCode::NoSuchObject);
   else if (!context.refusesUnusable(wanted, name.range) &&
-           !context.refusesVariable(name.database + name.name, name.range, "a macro's name"))
+           !context.refusesVariable(name.name, name.range, "a macro's name") &&
+           !context.refusesVariable(name.database, name.range, databaseOfObject))
     context.diagnostics
         .error(Problem::MissingTable, name.range, fmt::format("macro `{}` does not exist", wanted.text()))
         .missing(wanted.database, wanted.name);

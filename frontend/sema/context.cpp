@@ -52,7 +52,8 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
            ErrorCode::NoSuchObject);
     return std::nullopt;
   }
-  if (refusesUnusable(wanted, name.range) || refusesVariable(name.database + name.name, name.range, "a table's name"))
+  if (refusesUnusable(wanted, name.range) || refusesVariable(name.name, name.range, "a table's name") ||
+      refusesVariable(name.database, name.range, databaseOfObject))
     return std::nullopt;
 
   // These exist on every Teradata system, so a job must not go on as if the statement had failed there too.

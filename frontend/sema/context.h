@@ -27,6 +27,9 @@ struct UnusableObject {
 /// How stored tables differ from their definitions in the schema files, by `TableName::key`.
 using SchemaDifferences = std::map<std::string, std::string>;
 
+/// The role of a variable that gives only the database of a table or a macro.
+inline constexpr std::string_view databaseOfObject = "an object's database";
+
 struct SemaContext;
 
 /// What the parameters of a macro stand for, while its statements are checked.

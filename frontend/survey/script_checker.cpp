@@ -225,10 +225,11 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
   checked.utility = compiled.utility;
   checked.findings = std::move(compiled.diagnostics);
   checked.tables = std::move(tables.uses);
-  // Without any definitions, no value would let the table be found. But a TPT job may get its fields from that table.
+  // Without any definitions, no database would let the table be found. But a TPT job may get its fields from that
+  // table.
   if (!knowsTables() && checked.utility != Utility::Transporter)
     std::erase_if(checked.findings, [](const Diagnostic &one) {
-      return !one.neededVariable.empty() && one.message.find("a table's name") != std::string::npos;
+      return !one.neededVariable.empty() && one.message.find(databaseOfObject) != std::string::npos;
     });
   dropRepeats(checked.findings);
   placeAsWritten(checked.findings, expanded);
