@@ -219,6 +219,15 @@ void Command::positional(const std::string &name, const std::string &help, std::
   app->add_option(name, target, help)->type_name("")->required(required);
 }
 
+void Command::trailingWords(const std::string &name, const std::string &help, bool (*begins)(std::string_view),
+                            std::vector<std::string> &target) {
+  const auto refusal = [begins, &begun = state<bool>()](const std::string &word) {
+    begun |= begins(word);
+    return std::string(begun ? "" : "a stray word");
+  };
+  app->validate_positionals()->add_option(name, target, help)->type_name("")->check(refusal);
+}
+
 void Command::adviseOnStrayWord(std::function<std::string(const std::string &)> advice) {
   program->strayWordAdvice = std::move(advice);
 }

@@ -60,6 +60,10 @@ public:
   void positional(const std::string &name, const std::string &help, std::vector<std::string> &target,
                   bool required = true);
 
+  /// The words, other than options, from the first that `begins` takes. One before that is a stray word.
+  void trailingWords(const std::string &name, const std::string &help, bool (*begins)(std::string_view),
+                     std::vector<std::string> &target);
+
   /// What to advise when the command line has a word, other than an option, that nothing takes.
   void adviseOnStrayWord(std::function<std::string(const std::string &word)> advice);
   /// Adds the command `help [COMMAND]`, after all the others.

@@ -2,6 +2,7 @@
 #include "tools/drop_in.h"
 
 #include "runtime/job/log/job_log.h"
+#include "runtime/script/bteq_splitter.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 #include "runtime/support/text.h"
@@ -10,7 +11,7 @@
 #include "tools/scripts.h"
 #include "tools/terminal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -148,6 +149,14 @@ void addBteqFlags(Command &program, DropIn &settings) {
     settings.scriptEncoding = settings.logEncoding = encodingNamed(name);
   });
   program.flag("-m", "Take the encoding from the locale; no effect", program.state<bool>());
+  auto &words = program.state<std::vector<std::string>>();
+  program.trailingWords("COMMAND", "Run this first, such as .LOGON system/user,password", beginsBteqCommand, words);
+  program.prepare([&] {
+    settings.firstCommand = fmt::format("{}", fmt::join(words, " "));
+    // A job may store its command line.
+    for (const std::string &word : words)
+      std::ranges::replace(settings.job.command, word, std::string("..."));
+  });
 }
 
 void addTeradataFlags(Command &program, DropIn &settings) {

@@ -35,7 +35,7 @@ struct JobVariableSources {
 
 struct ScriptOptions {
   ScriptFile script;
-  std::string firstCommand;        ///< the drop-in commands' `-r`: it runs before the script
+  std::string firstCommand;        ///< a drop-in's `-r`, or `bteq`'s arguments: it runs before the script
   std::vector<ScriptFile> schemas; ///< `--schema`
   DataRules rules;                 ///< a named character set wins over the script's SET SESSION CHARSET
   PathMap paths;                   ///< for RUN FILE
@@ -47,6 +47,11 @@ struct ScriptOptions {
   bool hasOpenVariables = false;  ///< the script has placeholders already, for those of a shell
   JobVariableSources jobVariables = {};
 };
+
+/// What diagnostics call the text of a `firstCommand`.
+inline std::string nameOfFirstCommand(std::optional<Utility> utility) {
+  return utility == Utility::Bteq ? "<arguments>" : "-r";
+}
 
 using AttachCode = std::function<std::shared_ptr<KernelCode>(ir::Module, const KernelSet &)>;
 

@@ -39,7 +39,7 @@ ScriptInput::ScriptInput(const ScriptOptions &options, Grammar grammar, Splittin
   reader.allowsPlaceholders = options.hasOpenVariables;
   reader.open(options.script.name, options.script.bytes);
   if (!options.firstCommand.empty())
-    reader.open("-r", options.firstCommand);
+    reader.open(nameOfFirstCommand(options.utility), options.firstCommand);
 }
 
 std::optional<ScriptStatement> ScriptInput::nextSource(const VariableResolver &variables) {

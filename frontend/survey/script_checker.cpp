@@ -239,7 +239,9 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
   // The line of an argument is not shown, since any word of it may be a password.
   for (Diagnostic &finding : checked.findings)
     if (finding.place.file != checked.file && expanded.contains(finding.place.file)) {
-      finding.hint(fmt::format("this is in the text that {} gives", finding.place.file.substr(0, 2)));
+      const std::string &name = finding.place.file;
+      finding.hint(name.starts_with('-') ? fmt::format("this is in the text that {} gives", name.substr(0, 2))
+                                         : "this is in the command that the arguments give");
       finding.place = setting.call;
     }
   return checked;

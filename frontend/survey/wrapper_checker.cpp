@@ -3,6 +3,7 @@
 #include "frontend/survey/script_signs.h"
 #include "frontend/survey/secrecy.h"
 #include "frontend/survey/utility_calls.h"
+#include "runtime/script/bteq_splitter.h"
 #include "runtime/support/errors.h"
 #include "runtime/support/small_file.h"
 #include "runtime/values/charset.h"
@@ -170,15 +171,32 @@ private:
     return setting;
   }
 
+  /// Removes the words of a command such as `.LOGON $LOGON`, if there is one, and gives them as one.
+  std::vector<ShellWord> takeBteqCommand(std::vector<ShellWord> &arguments) const {
+    const auto first =
+        std::ranges::find_if(arguments, [&](const ShellWord &word) { return beginsBteqCommand(expand(word)->text()); });
+    if (first == arguments.end())
+      return {};
+    const auto isLast = [&](const ShellWord &word, const ShellWord &next) {
+      return next.text.starts_with('-') ||
+             TextSpan{word.span.end, next.span.begin}.in(text).find_first_of("<>") != std::string_view::npos;
+    };
+    const auto last = std::min(std::adjacent_find(first, arguments.end(), isLast), arguments.end() - 1);
+    const TextSpan whole{first->span.begin, last->span.end};
+    arguments.erase(first, last + 1);
+    return {{.span = whole}};
+  }
+
   void addOptions(const UtilityCall &call, Utility utility, ScriptSetting &setting,
                   std::vector<Diagnostic> &findings) const {
     for (const ShellWord &name : call.valuesOf("-c"))
       setting.charset = findCharset(expand(name)->text());
     if (setting.charset)
       setting.charset->named = true;
-    for (const ShellWord &command : call.valuesOf("-r")) {
+    std::vector<ShellWord> arguments = call.arguments;
+    for (const ShellWord &command : utility == Utility::Bteq ? takeBteqCommand(arguments) : call.valuesOf("-r")) {
       const auto expansion = expand(command);
-      setting.firstCommand = {{"-r", expansion->text()}, expansion};
+      setting.firstCommand = {{nameOfFirstCommand(utility), expansion->text()}, expansion};
     }
     if (!call.isDirect)
       return;
@@ -186,7 +204,7 @@ private:
     // Nothing is known of an open argument, or of the option whose value it may be.
     std::vector<std::string> known{call.command};
     setting.isWholeJob = !call.script.isAltered;
-    for (const ShellWord &argument : call.arguments) {
+    for (const ShellWord &argument : arguments) {
       std::string word = expand(argument)->text();
       std::ranges::replace(word, '`', '\'');
       const bool isOpen = !placeholdersIn(word).empty();

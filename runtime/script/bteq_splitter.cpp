@@ -111,6 +111,12 @@ private:
 
 bool isBteqCommand(const StatementHead &head) { return head.dotted || isOneOf(head.first, bteqCommandWords); }
 
+bool beginsBteqCommand(std::string_view argument) {
+  const StatementHead head = statementHead(argument, 0);
+  return (head.dotted ? !head.first.empty() : head.first == "LOGON") &&
+         (head.afterFirst == argument.size() || isBlank(argument[head.afterFirst]));
+}
+
 Enclosure bteqEnclosureAt(std::string_view text, size_t at, bool inCommand) {
   if (text.substr(at, 2) != "/*")
     return enclosureAt(text, at, inCommand);

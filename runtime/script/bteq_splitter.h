@@ -16,4 +16,7 @@ Enclosure bteqEnclosureAt(std::string_view text, size_t at, bool inCommand);
 
 bool isBteqCommand(const StatementHead &head);
 
+/// Whether an argument of `bteq` begins a command, as `.LOGON` does, and is no file's name.
+bool beginsBteqCommand(std::string_view argument);
+
 } // namespace mloadc
