@@ -102,7 +102,7 @@ private:
       if (sees(spelling)) {
         at += spelling.size();
         hasDocument |= kind == HereOperator;
-        isInCall &= kind == Redirection;
+        followsStrings &= kind == Redirection;
         return {kind, {at - spelling.size(), at}, std::string(spelling)};
       }
     return word();
@@ -113,7 +113,7 @@ private:
     for (char open = 0; at < script.size(); ++at) {
       const char symbol = script[at];
       if (symbol == '\n' &&
-          !(open != 0 && isInCall && script.substr(at, longestString).find(open) != std::string_view::npos))
+          !(open != 0 && followsStrings && script.substr(at, longestString).find(open) != std::string_view::npos))
         break;
       // Even between double quotes, a command begins here.
       if (open != '\'' && (sees("$(") || symbol == '`')) {
@@ -141,7 +141,10 @@ private:
       }
     }
     word.span.end = at;
-    isInCall |= word.quote == 0 && isUtilityCommand(std::filesystem::path(word.text).filename().native());
+    followsStrings |= word.quote == 0 && isUtilityCommand(std::filesystem::path(word.text).filename().native());
+    // In a text that may be prose, an apostrophe need not open a string.
+    followsStrings |= word.quote == 0 && !lastCommentEnd &&
+                      (word.text == "echo" || word.text == "printf" || (word.text == "print" && sees(" \"")));
     return word;
   }
 
@@ -149,8 +152,8 @@ private:
   size_t at;
   std::optional<size_t> lastCommentEnd;
   bool hasDocument = false;
-  /// Only in a utility's arguments is a string followed beyond its line.
-  bool isInCall = false;
+  /// Only in the arguments of a utility, or of `echo` and its like, is a string followed beyond its line.
+  bool followsStrings = false;
 };
 
 /// Whether a command's program is yet to come.
@@ -190,9 +193,12 @@ private:
 
   TextSpan lineAt(size_t start) const { return {start, std::min(script.find('\n', start), script.size())}; }
 
-  /// The end of a command substitution may follow the delimiter.
+  /// The end of a command substitution may follow the delimiter; so may that of a string, and the rest of its command.
   static std::string_view markerIn(std::string_view line) {
     line = withoutOuterSpace(line);
+    if (const std::string_view word = wordAt(line, 0);
+        !word.empty() && line.substr(word.size()).find_first_of("\"'") == 0)
+      return word;
     return line.substr(0, line.find_last_not_of(")`\"") + 1);
   }
 
@@ -219,11 +225,15 @@ private:
       const ShellToken *next = index + 1 < tokens.size() ? &tokens[index + 1] : nullptr;
       ShellCommand &command = commands.back();
       if (token.kind == Word) {
-        if (next && isDescriptorOf(token, *next))
-          index += token.text == "0" || token.text == "1" ? 0 : 2;
-        else
+        if (!next || !isDescriptorOf(token, *next)) {
           (command.words.empty() && precedesProgram(token.text) ? command.prefix : command.words)
               .push_back({token.span, token.text});
+        } else if (token.text != "0" && token.text != "1") {
+          // It is not the command's input or output, but a here-document must still be passed.
+          index += 2;
+          if (ShellCommand other; index < tokens.size() && tokens[index].kind == Word)
+            redirect(other, *next, tokens[index], isSubstituted);
+        }
       } else if (token.kind == Redirection || token.kind == HereOperator) {
         if (next && next->kind == Word)
           redirect(command, token, tokens[++index], isSubstituted);
@@ -253,10 +263,10 @@ private:
       result.commands.pop_back();
   }
 
-  /// The 2 of `2>&1`.
+  /// The 2 of `2>&1`, or the 0 of `0<<EOF`.
   static bool isDescriptorOf(const ShellToken &word, const ShellToken &next) {
-    return next.kind == ShellToken::Kind::Redirection && next.span.begin == word.span.end && word.text.size() == 1 &&
-           isDigit(word.text.front());
+    return (next.kind == ShellToken::Kind::Redirection || next.kind == ShellToken::Kind::HereOperator) &&
+           next.span.begin == word.span.end && word.text.size() == 1 && isDigit(word.text.front());
   }
 
   bool isCasePattern(size_t pipeline) const {

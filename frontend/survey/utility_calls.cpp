@@ -76,8 +76,9 @@ public:
       const bool isCall = !isQuiet && takeCall(command, input);
       for (const ShellWord &word : command.prefix)
         takeString(word);
-      for (size_t word = 0; word < command.words.size() && !isQuiet && !isCall; ++word)
-        takeString(command.words[word]);
+      for (size_t word = 0; word < command.words.size() && !isCall; ++word)
+        if (!isQuiet || writesWrapper(command, command.words[word]))
+          takeString(command.words[word]);
       output = isCall ? TextSource() : outputOf(command, input);
       noteWrites(command);
     }
@@ -90,6 +91,12 @@ private:
   static bool asksWhereItIs(const ShellCommand &command) {
     const std::vector<ShellWord> &prefix = command.prefix;
     return prefix.size() > 1 && prefix.end()[-2].text == "command" && sameName(prefix.back().text, "-V");
+  }
+
+  /// `echo "bteq <<EOF ..." >made.sh`
+  static bool writesWrapper(const ShellCommand &command, const ShellWord &word) {
+    return isOneOf(command.program(), "ECHO PRINT PRINTF") && !command.outputFile.empty() &&
+           word.text.find("<<") != std::string::npos;
   }
 
   // Where text goes
