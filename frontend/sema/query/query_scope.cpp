@@ -1,5 +1,6 @@
 #include "frontend/sema/query/query_scope.h"
 
+#include "runtime/catalog/dbc.h"
 #include "runtime/support/text.h"
 
 #include <fmt/core.h>
@@ -80,6 +81,8 @@ std::optional<Product> QueryScope::lowerTable(const ast::ObjectName &name, const
       !addSource(item.alias.text.empty() ? context.qualified(name) : TableName{"", item.alias.text},
                  std::move(rows->columns), name.range))
     return std::nullopt;
+  sources.back().isDictionary =
+      isDictionaryView(context.qualified(name)) && !context.catalog.findTable(context.qualified(name));
   return rows->product;
 }
 
@@ -216,7 +219,10 @@ Checked QueryScope::reportMissing(const ast::Expression &name, std::span<const S
       names.push_back(column.name);
   const std::string message = among.size() == 1 ? fmt::format("`{}` has no column `{}`", among[0].name.name, name.text)
                                                 : fmt::format("no table here has a column `{}`", name.text);
-  context.refuse(Problem::UnknownColumn, name.range, message, ErrorCode::NoSuchColumn).suggest(name.text, names);
+  Diagnostic &missing =
+      context.refuse(Problem::UnknownColumn, name.range, message, ErrorCode::NoSuchColumn).suggest(name.text, names);
+  if (missing.hints.empty() && !among.empty() && std::ranges::all_of(among, &Source::isDictionary))
+    missing.hint("mloadc's views of DBC have only some of Teradata's columns").problem = Problem::UnsupportedSystemView;
   return std::nullopt;
 }
 

@@ -43,6 +43,7 @@ private:
   struct Source {
     TableName name;
     std::vector<QueryColumn> columns;
+    bool isDictionary = false; ///< Teradata's view has more columns
   };
 
   std::span<Source> visible() { return std::span(sources).subspan(firstVisible); }

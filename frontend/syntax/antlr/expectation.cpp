@@ -3,6 +3,7 @@
 // the furthest token that any reading reaches and all that could have stood there.
 #include "frontend/syntax/antlr/expectation.h"
 
+#include "runtime/plan/bteq_command.h"
 #include "runtime/script/characters.h"
 #include "runtime/support/text.h"
 
@@ -112,6 +113,10 @@ public:
               Problem::UnsupportedSql};
     if (position > 0 && sameName(lexer.spelling(tokens[position - 1]), "GROUPING"))
       return {range, "mloadc does not support GROUPING SETS", {}, Problem::UnsupportedSql};
+    if (const std::string statement = lackedStatement(); !statement.empty())
+      return {range, "mloadc does not support " + statement, {}, Problem::UnsupportedStatement};
+    if (const std::string clause = lackedClause(); !clause.empty())
+      return {range, "mloadc does not support " + clause, {}, Problem::UnsupportedSql};
     for (size_t at = position - std::min<size_t>(position, 1); at <= position; ++at)
       if (const std::vector<Placeholder> variables = placeholdersIn(lexer.spelling(tokens[at])); !variables.empty())
         return {.range = lexer.rangeOf(tokens[at]), .variable = variables.front().variable};
@@ -121,6 +126,44 @@ public:
 private:
   bool expects(size_t type) const { return expected.at(position).contains(type); }
   size_t typeAt(size_t at) const { return at < tokens.size() ? tokens[at]->getType() : Token::EOF; }
+
+  /// In upper case. Before the first token there is none, since `at` wraps around.
+  std::string spellingAt(size_t at) const {
+    return typeAt(at) == Token::EOF ? "" : upperCased(lexer.spelling(tokens[at]));
+  }
+
+  /// The name of what Teradata would take this for, or nothing.
+  std::string lackedStatement() const {
+    constexpr std::string_view subjects =
+        "CAST COLUMN CONSTRAINT DATABASE ERROR FUNCTION INDEX METHOD PROCEDURE SEL SELECT "
+        "SESSION STAT STATISTICS STATS TRANSFORM TYPE USER VOLATILE";
+    const std::string first = spellingAt(0), second = spellingAt(1);
+    if (position != 1)
+      return {};
+    if (isOneOf(first, "HELP SHOW") && isOneOf(second, subjects))
+      return fmt::format("{} {}", first, second);
+    if (expects(G::REMARK) && isOneOf(second, "HELP SHOW"))
+      return fmt::format("BTEQ's {} command", second);
+    if (first == "SET" && bteq::findSetting(second))
+      return fmt::format("BTEQ's SET {} without a period before it", second);
+    return {};
+  }
+
+  std::string lackedClause() const {
+    const std::string before = spellingAt(position - 1), word = spellingAt(position), next = spellingAt(position + 1);
+    if (word == "ORDER" && next == "BY" && expects(G::DESC) && expects(G::RightParenthesis))
+      return "ORDER BY among a function's arguments";
+    // EXPAND passes as an alias.
+    if (before == "EXPAND" && word == "ON")
+      return "EXPAND ON";
+    if (word == "WITH" && expects(Token::EOF) && isOneOf(next, "AVE AVERAGE AVG COUNT MAX MAXIMUM MIN MINIMUM SUM"))
+      return "totals by WITH";
+    if (word == "," && spellingAt(position - 2) == "SAMPLE")
+      return "several samples in one SAMPLE";
+    if (before == "SAMPLE" && isOneOf(word, "RANDOMIZED WHEN WITH"))
+      return "SAMPLE " + word;
+    return {};
+  }
 
   std::string typeInWords(size_t type) const {
     static const std::map<size_t, std::string> phrases{
