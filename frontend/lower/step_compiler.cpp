@@ -191,6 +191,8 @@ LoweredAction StepCompiler::lowerStandaloneSql(const ast::Statement &tree) {
     return lowerSql(tree, context);
   if (setup.logonIsKnown && !setup.sessionIsOpen)
     return {step::InertSql{}};
+  if (loads->inTask() && setup.taskIsInDoubt)
+    loads->skip("END");
   if (loads->inTask() && !setup.taskIsInDoubt)
     diagnostics.error(Problem::MisplacedCommand, tree.range, "this statement cannot stand within a load")
         .hint("move it before BEGIN, or after END");

@@ -30,8 +30,8 @@ size_t endOfLine(std::string_view text, size_t at) { return std::min(text.find('
 bool isPlainlyNoSecret(std::string_view text, size_t at) {
   constexpr std::string_view sqlWords =
       "ABORT ALTER BT CALL CHECKPOINT COLLECT COMMENT COMMIT CREATE CT DATABASE DEL DELETE DROP ET EXEC EXECUTE "
-      "EXPLAIN "
-      "GRANT INS INSERT LOCK LOCKING MERGE RELEASE RENAME REPLACE REVOKE ROLLBACK SEL SELECT UPD UPDATE USING WITH";
+      "EXPLAIN GRANT INS INSERT LOCK LOCKING MERGE RELEASE RENAME REPLACE REVOKE ROLLBACK SEL SELECT UPD UPDATE "
+      "USING WITH";
   const std::string_view rest = text.substr(at);
   if (rest.empty() || rest.starts_with("/*") || rest.starts_with("*/") || rest.starts_with("-- ") ||
       rest.starts_with("---") || rest.starts_with("* ") || rest.starts_with("***"))

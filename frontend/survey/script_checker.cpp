@@ -144,6 +144,7 @@ void placeAsWritten(std::vector<Diagnostic> &findings, const std::map<std::strin
   }
 }
 
+/// A statement's constants and functions may be checked twice: with its tables and without.
 void dropRepeats(std::vector<Diagnostic> &findings) {
   std::set<std::string> seen;
   std::erase_if(findings, [&](const Diagnostic &one) { return !seen.insert(one.place.text() + one.message).second; });
@@ -231,9 +232,9 @@ CheckedScript ScriptChecker::compile(ScriptFile file, const ExpandedText *expans
     std::erase_if(checked.findings, [](const Diagnostic &one) {
       return !one.neededVariable.empty() && one.message.find(databaseOfObject) != std::string::npos;
     });
-  dropRepeats(checked.findings);
   placeAsWritten(checked.findings, expanded);
   unreadFiles.settle(checked.findings, setting.isNamed);
+  dropRepeats(checked.findings);
   if (setting.isWholeJob)
     requireLogon(checked.findings);
   // The line of an argument is not shown, since any word of it may be a password.
