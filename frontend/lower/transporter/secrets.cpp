@@ -2,6 +2,7 @@
 
 #include "frontend/lower/transporter/job_reader.h"
 #include "frontend/lower/transporter/transporter.h"
+#include "frontend/source/passwords.h"
 
 #include <algorithm>
 #include <map>
@@ -72,15 +73,7 @@ std::vector<TextSpan> findSecrets(std::string_view text, std::set<std::string> &
     if (!value.starts_with('@') || value.size() != 1 + wordAt(value, 1).size())
       spans.push_back({begin, begin + value.size()});
   }
-
-  std::ranges::sort(spans, {}, &TextSpan::begin);
-  std::vector<TextSpan> apart;
-  for (const TextSpan span : spans)
-    if (!apart.empty() && span.begin <= apart.back().end)
-      apart.back().end = std::max(apart.back().end, span.end);
-    else
-      apart.push_back(span);
-  return apart;
+  return joinedSpans(std::move(spans));
 }
 
 std::string withoutSecrets(std::string assignments, const ScriptOptions &job) {
