@@ -23,9 +23,7 @@ std::optional<Table> findMacro(const ast::ObjectName &name, const SemaContext &c
   if (macro)
     context.refuse(Problem::WrongObjectKind, name.range, fmt::format("`{}` is not a macro", wanted.text()),
                    ErrorCode::NoSuchObject);
-  else if (!context.refusesUnusable(wanted, name.range) &&
-           !context.refusesVariable(name.name, name.range, "a macro's name") &&
-           !context.refusesVariable(name.database, name.range, databaseOfObject))
+  else if (!context.refusesUnusable(wanted, name.range) && !context.refusesVariable(name, "a macro's name"))
     context.diagnostics
         .error(Problem::MissingTable, name.range, fmt::format("macro `{}` does not exist", wanted.text()))
         .missing(wanted.database, wanted.name);

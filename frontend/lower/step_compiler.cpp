@@ -180,6 +180,7 @@ LoweredAction StepCompiler::lowerLoadCommand(const ast::Statement &tree, const S
     requireSession();
     setup.taskIsInDoubt = false;
   } else if (needsTask(tree) && std::exchange(setup.taskIsInDoubt, false) && !loads->inTask()) {
+    // So the unread file began the task.
     loads->skip("BEGIN");
     loads->skipUnreadFile();
   }
@@ -191,9 +192,10 @@ LoweredAction StepCompiler::lowerStandaloneSql(const ast::Statement &tree) {
     return lowerSql(tree, context);
   if (setup.logonIsKnown && !setup.sessionIsOpen)
     return {step::InertSql{}};
+  // SQL after an unread file shows that the file ended the task.
   if (loads->inTask() && setup.taskIsInDoubt)
     loads->skip("END");
-  if (loads->inTask() && !setup.taskIsInDoubt)
+  if (loads->inTask())
     diagnostics.error(Problem::MisplacedCommand, tree.range, "this statement cannot stand within a load")
         .hint("move it before BEGIN, or after END");
   else if (!traitsOf(utility).takesAnySql && !fastLoadAccepts(tree.body))

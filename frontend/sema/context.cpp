@@ -52,8 +52,7 @@ std::optional<Table> SemaContext::findTable(const ast::ObjectName &name) const {
            ErrorCode::NoSuchObject);
     return std::nullopt;
   }
-  if (refusesUnusable(wanted, name.range) || refusesVariable(name.name, name.range, "a table's name") ||
-      refusesVariable(name.database, name.range, databaseOfObject))
+  if (refusesUnusable(wanted, name.range) || refusesVariable(name, "a table's name"))
     return std::nullopt;
 
   // These exist on every Teradata system, so a job must not go on as if the statement had failed there too.
@@ -128,6 +127,10 @@ bool SemaContext::refusesVariable(std::string_view text, SourceRange range, std:
     return false;
   diagnostics.variableNeeded(range, variables.front().variable, role);
   return true;
+}
+
+bool SemaContext::refusesVariable(const ast::ObjectName &name, std::string_view role) const {
+  return refusesVariable(name.name, name.range, role) || refusesVariable(name.database, name.range, databaseOfObject);
 }
 
 } // namespace mloadc

@@ -78,6 +78,8 @@ struct SemaContext {
   bool refusesUnusable(const TableName &name, SourceRange range) const;
   /// Reports `text`, and gives true, if it holds a variable that is left to run time. `role` is what the text is.
   bool refusesVariable(std::string_view text, SourceRange range, std::string_view role) const;
+  /// The same for the name of a table or a macro, and then for its database.
+  bool refusesVariable(const ast::ObjectName &name, std::string_view role) const;
   /// For a name that is no column: reports it, and gives true, if Teradata gives it a value and mloadc does not.
   bool refusesBuiltin(std::string_view name, SourceRange range) const;
 

@@ -14,7 +14,8 @@ namespace mloadc {
 /// Nothing if the expression has an error, or depends on something that has one.
 using Checked = std::optional<ir::NodeId>;
 
-/// Each of these refuses its kind of expression unless it is overridden. One that gives nothing must have reported why.
+/// Each of these refuses its kind of expression unless it is overridden. One that gives nothing must have reported why,
+/// unless no code is to come of the expression, as in a check without tables.
 class Scope {
 public:
   explicit Scope(const SemaContext &context) : context(context) {}

@@ -1,13 +1,14 @@
 #include "frontend/survey/table_uses.h"
 
 #include "frontend/survey/shell_expansion.h"
+#include "frontend/syntax/ast_walk.h"
 #include "runtime/plan/template.h"
 
 #include <algorithm>
 
 namespace mloadc {
 
-class TableUseFinder::Walk {
+class TableUseFinder::Walk : ast::TreeWalk<Walk> {
 public:
   Walk(TableUseFinder &finder, const SemaContext &context) : finder(finder), context(context) {}
 
@@ -16,6 +17,9 @@ public:
   }
 
 private:
+  friend TreeWalk;
+  using TreeWalk::walk;
+
   void add(TableNames &names, const ast::ObjectName &written) const {
     TableName name = context.qualified(written);
     if (finder.volatileTables.contains(upperCased(name.name)))
@@ -49,23 +53,6 @@ private:
       if (source != own)
         walk(*source);
   }
-
-  /// Every other statement names no table.
-  template <typename Node> void walk(const Node &) {}
-
-  template <typename Node> void walk(const std::optional<Node> &node) {
-    if (node)
-      walk(*node);
-  }
-  template <typename Node> void walk(const std::shared_ptr<const Node> &node) {
-    if (node)
-      walk(*node);
-  }
-  template <typename Node> void walk(const std::vector<Node> &nodes) {
-    for (const Node &node : nodes)
-      walk(node);
-  }
-  template <typename... Nodes> void walkAll(const Nodes &...nodes) { (walk(nodes), ...); }
 
   void walk(const ast::Expression &expression) { walkAll(expression.operands, expression.query); }
   void walk(const ast::SelectItem &item) { walk(item.value); }

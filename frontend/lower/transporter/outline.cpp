@@ -39,6 +39,7 @@ public:
         std::vector<Sql> queries = std::exchange(producer->queries, {});
         if (queries.empty())
           result.selects.push_back({&select, *producer});
+        // One past the limit is enough to be refused below.
         for (Sql &query : std::span(queries).first(std::min(queries.size(), maxProducers + 1)))
           result.selects.push_back({&select, *producer, std::move(query)});
       }

@@ -25,7 +25,7 @@ struct ApplyOutline {
 struct SelectOutline {
   const ast::job::Select *syntax;
   Operator producer;
-  std::optional<Sql> query = {}; ///< one of those of its SelectStmt
+  std::optional<Sql> query = {}; ///< one SELECT of the producer's SelectStmt
 };
 
 struct StepOutline {

@@ -25,7 +25,7 @@ Expression columnNamed(const ast::Name &name) {
   return {.kind = ExpressionKind::Column, .range = name.range, .text = name.text};
 }
 
-Expression castOf(Expression value, std::optional<ast::TypeName> type, std::string_view format = {}) {
+Expression castOf(Expression value, const ast::TypeName &type, std::string_view format = {}) {
   const SourceRange range = value.range;
   ast::TypeSpec spec{.name = type, .range = range};
   if (!format.empty())

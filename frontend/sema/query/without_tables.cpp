@@ -2,6 +2,7 @@
 
 #include "frontend/sema/query/measures.h"
 #include "frontend/sema/rows.h"
+#include "frontend/syntax/ast_walk.h"
 #include "runtime/plan/template.h"
 
 #include <algorithm>
@@ -10,10 +11,10 @@ namespace mloadc {
 namespace {
 
 /// What a statement holds, at any depth of its queries.
-class StatementParts {
+class StatementParts : ast::TreeWalk<StatementParts> {
 public:
-  void add(const ast::Statement &statement) {
-    std::visit([this](const auto &body) { add(body); }, statement.body);
+  void walk(const ast::Statement &statement) {
+    std::visit([this](const auto &body) { walk(body); }, statement.body);
   }
 
   std::vector<ast::ObjectName> objects;
@@ -21,109 +22,96 @@ public:
   std::vector<const ast::Insert *> inserts;
 
 private:
-  template <typename Node> void add(const Node &) {}
+  friend TreeWalk;
+  using TreeWalk::walk;
 
-  template <typename Node> void add(const std::optional<Node> &node) {
-    if (node)
-      add(*node);
-  }
-  template <typename Node> void add(const std::shared_ptr<const Node> &node) {
-    if (node)
-      add(*node);
-  }
-  template <typename Node> void add(const std::vector<Node> &nodes) {
-    for (const Node &node : nodes)
-      add(node);
-  }
-  template <typename... Nodes> void addAll(const Nodes &...nodes) { (add(nodes), ...); }
+  void walk(const ast::ObjectName &name) { objects.push_back(name); }
 
-  void add(const ast::ObjectName &name) { objects.push_back(name); }
-
-  void addInnerParts(const ast::Expression &expression) {
+  void walkInnerParts(const ast::Expression &expression) {
     // Naming a table joins it.
     if (!expression.database.empty())
       objects.push_back({expression.database, expression.table});
     for (const ast::Expression &operand : expression.operands)
-      addInnerParts(operand);
-    add(expression.query);
+      walkInnerParts(operand);
+    walk(expression.query);
     if (expression.window)
-      addAll(expression.window->partitionBy, expression.window->orderBy);
+      walkAll(expression.window->partitionBy, expression.window->orderBy);
   }
 
-  void add(const ast::Expression &value) {
+  void walk(const ast::Expression &value) {
     if (value.kind != ast::ExpressionKind::Default)
       values.push_back(&value);
-    addInnerParts(value);
+    walkInnerParts(value);
   }
 
-  void addCondition(const ast::Expression &condition) {
+  void walkCondition(const ast::Expression &condition) {
     conditions.push_back(&condition);
-    addInnerParts(condition);
+    walkInnerParts(condition);
   }
-  void addCondition(const std::optional<ast::Expression> &condition) {
+  void walkCondition(const std::optional<ast::Expression> &condition) {
     if (condition)
-      addCondition(*condition);
+      walkCondition(*condition);
   }
 
-  void add(const ast::SelectItem &item) { add(item.value); }
-  void add(const ast::OrderItem &item) { add(item.value); }
-  void add(const ast::Assignment &assignment) { add(assignment.value); }
-  void add(const ast::NamedQuery &named) { add(named.query); }
+  void walk(const ast::SelectItem &item) { walk(item.value); }
+  void walk(const ast::OrderItem &item) { walk(item.value); }
+  void walk(const ast::Assignment &assignment) { walk(assignment.value); }
+  void walk(const ast::NamedQuery &named) { walk(named.query); }
 
-  void add(const ast::TableSource &source) {
+  void walk(const ast::TableSource &source) {
     if (source.kind == ast::TableSource::Kind::Table)
-      add(source.table);
-    addAll(source.query, source.sides);
-    addCondition(source.on);
+      walk(source.table);
+    walkAll(source.query, source.sides);
+    walkCondition(source.on);
   }
 
-  void add(const ast::Query &query) {
+  void walk(const ast::Query &query) {
     const ast::Select &select = query.select;
-    addAll(query.with, query.sides, select.items, select.from, select.groupBy, query.orderBy);
+    walkAll(query.with, query.sides, select.items, select.from, select.groupBy, query.orderBy);
     for (const auto *condition : {&select.where, &select.having, &select.qualify})
-      addCondition(*condition);
+      walkCondition(*condition);
   }
 
-  void add(const ast::Insert &insert) {
+  void walk(const ast::Insert &insert) {
     inserts.push_back(&insert);
-    addAll(insert.table, insert.values, insert.query);
+    walkAll(insert.table, insert.values, insert.query);
   }
 
-  void add(const ast::Update &update) {
-    addAll(update.table, update.from, update.assignments, update.elseInsert);
-    addCondition(update.where);
+  void walk(const ast::Update &update) {
+    walkAll(update.table, update.from, update.assignments, update.elseInsert);
+    walkCondition(update.where);
   }
 
-  void add(const ast::Delete &erase) {
-    addAll(erase.table, erase.from);
-    addCondition(erase.where);
+  void walk(const ast::Delete &erase) {
+    walkAll(erase.table, erase.from);
+    walkCondition(erase.where);
   }
 
-  void add(const ast::Merge &merge) {
-    addAll(merge.table, merge.source, merge.assignments, merge.insert);
-    addCondition(merge.on);
+  void walk(const ast::Merge &merge) {
+    walkAll(merge.table, merge.source, merge.assignments, merge.insert);
+    walkCondition(merge.on);
   }
 
-  void add(const ast::Abort &abort) {
-    add(abort.from);
-    addCondition(abort.where);
+  void walk(const ast::Abort &abort) {
+    walk(abort.from);
+    walkCondition(abort.where);
   }
 
-  void add(const ast::ExecuteMacro &call) {
+  void walk(const ast::ExecuteMacro &call) {
     if (!call.isCall)
-      addAll(call.macro, call.arguments);
+      walkAll(call.macro, call.arguments);
   }
 
-  void add(const ast::Constraint &constraint) {
+  void walk(const ast::Constraint &constraint) {
     if (constraint.kind == ast::Constraint::Kind::Check)
-      addCondition(constraint.condition.tree);
+      walkCondition(constraint.condition.tree);
   }
 
-  void add(const ast::AlterTable &alter) { addAll(alter.name, alter.addedConstraints); }
-  void add(const ast::CreateTable &create) { add(create.asQuery); }
-  void add(const ast::CreateView &create) { add(create.query); }
-  void add(const ast::Using &request) { add(request.statement); }
-  void add(const ast::Explain &explain) { add(explain.statement); }
+  void walk(const ast::AlterTable &alter) { walkAll(alter.name, alter.addedConstraints); }
+  void walk(const ast::CreateTable &create) { walk(create.asQuery); }
+  void walk(const ast::CreateView &create) { walk(create.query); }
+  void walk(const ast::Using &request) { walk(request.statement); }
+  void walk(const ast::Explain &explain) { walk(explain.statement); }
 };
 
 bool hasVariable(std::string_view text) { return !placeholdersIn(text).empty(); }
@@ -186,7 +174,7 @@ void checkValueCount(const ast::Insert &insert, const SemaContext &context) {
 
 void checkWithoutTables(const ast::Statement &statement, const SemaContext &context) {
   StatementParts parts;
-  parts.add(statement);
+  parts.walk(statement);
   // The INSERT of a MERGE names no table.
   const auto isKnown = [&](const ast::ObjectName &name) {
     return name.name.empty() || context.catalog.findTable(context.qualified(name));
